@@ -1,0 +1,5 @@
+//! Figures of corpus.
+
+use crate::Figure;
+
+pub const FIGURES: &[Figure] = &[];

@@ -1,0 +1,5 @@
+//! Figures of engine.
+
+use crate::Figure;
+
+pub const FIGURES: &[Figure] = &[];

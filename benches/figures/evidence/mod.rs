@@ -1,0 +1,5 @@
+//! Figures of evidence.
+
+use crate::Figure;
+
+pub const FIGURES: &[Figure] = &[];

@@ -1,0 +1,5 @@
+//! Figures of protocols.
+
+use crate::Figure;
+
+pub const FIGURES: &[Figure] = &[];

@@ -1,0 +1,5 @@
+//! Figures of readers.
+
+use crate::Figure;
+
+pub const FIGURES: &[Figure] = &[];

@@ -1,0 +1,5 @@
+//! Figures of scoring.
+
+use crate::Figure;
+
+pub const FIGURES: &[Figure] = &[];

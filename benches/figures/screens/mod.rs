@@ -1,0 +1,5 @@
+//! Figures of screens.
+
+use crate::Figure;
+
+pub const FIGURES: &[Figure] = &[];

@@ -1,0 +1,5 @@
+//! Figures of tuning.
+
+use crate::Figure;
+
+pub const FIGURES: &[Figure] = &[];

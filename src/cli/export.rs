@@ -1,0 +1,12 @@
+//! `solscope export`
+
+use anyhow::{Result, bail};
+
+use super::{Exit, Global};
+
+#[derive(clap::Args, Debug)]
+pub struct Args {}
+
+pub fn run(_: Args, _: &Global) -> Result<Exit> {
+    bail!("`export` is not built yet")
+}

@@ -1,0 +1,12 @@
+//! `solscope scan`
+
+use anyhow::{Result, bail};
+
+use super::{Exit, Global};
+
+#[derive(clap::Args, Debug)]
+pub struct Args {}
+
+pub fn run(_: Args, _: &Global) -> Result<Exit> {
+    bail!("`scan` is not built yet")
+}

@@ -1,0 +1,12 @@
+//! `solscope score`
+
+use anyhow::{Result, bail};
+
+use super::{Exit, Global};
+
+#[derive(clap::Args, Debug)]
+pub struct Args {}
+
+pub fn run(_: Args, _: &Global) -> Result<Exit> {
+    bail!("`score` is not built yet")
+}

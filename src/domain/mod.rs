@@ -1,0 +1,28 @@
+//! The product's words as types. Nothing here does I/O.
+
+mod attempt;
+mod contract;
+mod entry;
+mod evidence;
+mod finding;
+mod ids;
+mod judgement;
+mod label;
+mod step;
+mod system;
+mod taxonomy;
+pub mod text;
+mod validation;
+
+pub use attempt::*;
+pub use contract::*;
+pub use entry::*;
+pub use evidence::*;
+pub use finding::*;
+pub use ids::*;
+pub use judgement::*;
+pub use label::*;
+pub use step::*;
+pub use system::*;
+pub use taxonomy::*;
+pub use validation::*;

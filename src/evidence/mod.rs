@@ -1,0 +1,1 @@
+//! Facts about code, and a rule for each class.

@@ -1,0 +1,1 @@
+//! GPTLens's log folders.

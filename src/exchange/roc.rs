@@ -1,0 +1,1 @@
+//! The ROC plane as SVG.

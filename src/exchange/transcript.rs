@@ -1,0 +1,1 @@
+//! Transcripts: one attempt a line.

@@ -1,0 +1,1 @@
+//! Arithmetic over verdicts and labels. Nothing here does I/O.

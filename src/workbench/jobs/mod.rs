@@ -1,0 +1,1 @@
+//! The queue of attempts, critiques and questions.

@@ -1,0 +1,1 @@
+//! From labelled contracts to a tuned model.

@@ -1,0 +1,1 @@
+//! Checking an analyzer against a person.

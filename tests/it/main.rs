@@ -1,0 +1,15 @@
+//! End-to-end tests of the real binary. They share one executable, so that they link once.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod corpus;
+mod engine;
+mod evidence;
+mod models;
+mod run;
+mod scoring;
+mod session;
+mod support;
+mod transcripts;
+mod triage;
+mod tuning;
+mod validation;

@@ -1,0 +1,9 @@
+//! What the tests share.
+#![allow(dead_code)]
+
+mod home;
+pub mod server;
+pub mod terminal;
+
+#[allow(unused_imports)]
+pub use home::*;
