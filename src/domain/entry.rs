@@ -32,6 +32,9 @@ pub enum Act {
     Amendment(Subject, Amendment),
     /// A finding that a person added by hand.
     Addition(Subject, Finding),
+    /// A finding as a person saw it when they first worked on it, and who had raised it.
+    /// Their work then outlives a fix, after which no rule or model raises it again.
+    Sighting(Subject, Vec<String>, Finding),
     /// A label set directly; `None` clears it.
     Label {
         contract: ContractPath,
@@ -60,6 +63,29 @@ impl Act {
                 | Self::Review { .. }
                 | Self::Validation(_)
         )
+    }
+
+    /// The bug that it is about.
+    pub fn subject(&self) -> Option<&Subject> {
+        match self {
+            Self::Critique(subject, _)
+            | Self::Judgement(subject, _)
+            | Self::Amendment(subject, _)
+            | Self::Addition(subject, _)
+            | Self::Sighting(subject, ..) => Some(subject),
+            _ => None,
+        }
+    }
+
+    /// The contract whose findings or labels it bears on, and the code that it saw.
+    pub fn contract(&self) -> Option<(&ContractPath, Option<&ContentHash>)> {
+        match self {
+            Self::Attempt(attempt) => Some((&attempt.key.contract, Some(&attempt.content))),
+            Self::FollowUp(FollowUp { contract, content, .. })
+            | Self::Review { contract, content, .. } => Some((contract, Some(content))),
+            Self::Label { contract, .. } => Some((contract, None)),
+            _ => self.subject().map(|subject| (&subject.contract, Some(&subject.content))),
+        }
     }
 }
 
