@@ -6,8 +6,6 @@ use tokio::runtime::Runtime;
 
 /// A client with the system's certificates and proxies. Callers add their own time limits.
 pub fn client() -> reqwest::ClientBuilder {
-    // Fails only if a provider is installed already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder()
         .user_agent(concat!("solscope/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(Duration::from_secs(20))
