@@ -1,0 +1,53 @@
+//! Keeps one line of outside text from meaning anything in the document that holds it.
+
+use crate::domain::text::{visible, visible_line};
+
+/// A field that a spreadsheet will not take for a formula. Quoting is the CSV writer's job.
+pub fn spreadsheet(text: &str) -> String {
+    let text = visible(text);
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with('\t');
+    format!("{}{text}", if is_formula { "'" } else { "" })
+}
+
+pub fn markdown(text: &str) -> String {
+    let text: Vec<char> = visible_line(text).chars().collect();
+    let in_word = |at: usize| {
+        at > 0 && [at - 1, at + 1].iter().all(|&i| text.get(i).is_some_and(|c| c.is_alphanumeric()))
+    };
+    let mut escaped = String::new();
+    for (at, &c) in text.iter().enumerate() {
+        match c {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            '_' if in_word(at) => escaped.push(c),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' => escaped.extend(['\\', c]),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+pub fn latex(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in visible_line(text).chars() {
+        match c {
+            '&' | '%' | '$' | '#' | '_' | '{' | '}' => escaped.extend(['\\', c]),
+            // After a row's `\\`, these would be read as its arguments.
+            '[' | ']' | '*' => escaped.extend(['{', c, '}']),
+            '\\' => escaped.push_str(r"\textbackslash{}"),
+            '~' => escaped.push_str(r"\textasciitilde{}"),
+            '^' => escaped.push_str(r"\textasciicircum{}"),
+            '<' => escaped.push_str(r"\textless{}"),
+            '>' => escaped.push_str(r"\textgreater{}"),
+            '|' => escaped.push_str(r"\textbar{}"),
+            '≥' => escaped.push_str(r"$\geq$"),
+            '†' => escaped.push_str(r"\dag{}"),
+            '–' => escaped.push_str("--"),
+            // pdfLaTeX stops at the pictures that stand for control characters.
+            '\u{2400}'..='\u{2421}' => escaped.push_str(&format!("(U+{:04X})", c as u32)),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}

@@ -1,0 +1,100 @@
+//! The papers' averages. Each is computed per run, and then averaged over runs.
+
+use strum::{Display, EnumCount, EnumIter, VariantArray};
+
+use super::{Confusion, Metric, Quadrant, Rates, mean, weighted_mean};
+
+/// A way to make one figure of all classes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumCount, EnumIter, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Average {
+    /// The mean over the classes that have a counted pair.
+    Macro,
+    /// From the pooled counts.
+    Micro,
+    /// The mean weighted by each class's positive pairs.
+    Weighted,
+    /// "Any vulnerability at all", once for each contract.
+    Binary,
+}
+
+/// A row of a table: means over the runs that have a counted pair.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Line {
+    pub rates: Rates,
+    /// The sample standard deviation over runs. It takes two.
+    pub f1_std: Option<f64>,
+    /// The counts of all those runs together.
+    pub total: Confusion,
+    pub runs: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    pub classes: Vec<Line>,
+    averages: [Line; Average::COUNT],
+}
+
+impl Line {
+    /// The mean over runs.
+    pub fn count(&self, quadrant: Quadrant) -> f64 {
+        self.per_run(self.total.count(quadrant))
+    }
+
+    pub fn per_run(&self, total: u32) -> f64 {
+        f64::from(total) / self.runs.max(1) as f64
+    }
+
+    fn over_runs(runs: impl Iterator<Item = (Confusion, Rates)>) -> Self {
+        let runs: Vec<_> = runs.filter(|(counts, _)| counts.pairs() > 0).collect();
+        let of = |metric: Metric| runs.iter().filter_map(move |(_, rates)| rates[metric]);
+        let rates = Rates::from_fn(|metric| mean(of(metric)));
+        let n = of(Metric::F1).count();
+        let f1_std = rates[Metric::F1].filter(|_| n > 1).map(|mean| {
+            (of(Metric::F1).map(|f1| (f1 - mean).powi(2)).sum::<f64>() / (n - 1) as f64).sqrt()
+        });
+        Self { rates, f1_std, total: runs.iter().map(|(counts, _)| counts).sum(), runs: runs.len() }
+    }
+}
+
+impl Summary {
+    /// `tally` holds run after run, each with its classes and then the binary question.
+    pub(super) fn of(tally: &[Confusion], columns: usize) -> Self {
+        let cells: Vec<_> = tally.iter().map(|counts| (*counts, counts.table_rates())).collect();
+        let runs = || cells.chunks(columns);
+        let class = |class: usize| Line::over_runs(runs().map(|run| run[class]));
+        let average = |at: usize| Line::over_runs(runs().map(|run| Average::VARIANTS[at].of(run)));
+        Self { classes: (0..columns - 1).map(class).collect(), averages: std::array::from_fn(average) }
+    }
+
+    pub fn average(&self, average: Average) -> &Line {
+        &self.averages[average as usize]
+    }
+
+    /// The classes, then the averages.
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        self.classes.iter().chain(&self.averages)
+    }
+}
+
+impl Average {
+    fn of(self, run: &[(Confusion, Rates)]) -> (Confusion, Rates) {
+        let (classes, binary) = run.split_at(run.len() - 1);
+        let pooled: Confusion = classes.iter().map(|(counts, _)| counts).sum();
+        let by = |weight: fn(&Confusion) -> u32, metric: Metric| {
+            let weighed = |(counts, rates): &(Confusion, Rates)| {
+                Some((rates[metric]?, f64::from(weight(counts))))
+            };
+            weighted_mean(classes.iter().filter_map(weighed))
+        };
+        let rates = match self {
+            Self::Binary => return binary[0],
+            Self::Micro => pooled.table_rates(),
+            Self::Macro => Rates::from_fn(|metric| by(|_| 1, metric)),
+            Self::Weighted => Rates::from_fn(|metric| {
+                by(Confusion::support, metric).or(pooled.is_reviewed().then_some(0.0))
+            }),
+        };
+        (pooled, rates)
+    }
+}
