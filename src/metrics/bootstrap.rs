@@ -44,8 +44,9 @@ impl Bootstrap {
         let rows = sheet.rows().zip(sheet.counted());
         let rows: Vec<_> = rows.filter_map(|(row, counted)| counted.then_some(row)).collect();
         let blocks = (0..self.samples.div_ceil(LANES)).into_par_iter();
-        let mut samples: Vec<_> =
-            blocks.flat_map_iter(|block| tally(sheet, &rows, &self.draw(block, rows.len()))).collect();
+        let mut samples: Vec<_> = blocks
+            .flat_map_iter(|block| tally(sheet, &rows, &self.draw(block, rows.len())))
+            .collect();
         samples.truncate(self.samples);
         Resamples(samples)
     }

@@ -64,7 +64,10 @@ impl Summary {
         let runs = || cells.chunks(columns);
         let class = |class: usize| Line::over_runs(runs().map(|run| run[class]));
         let average = |at: usize| Line::over_runs(runs().map(|run| Average::VARIANTS[at].of(run)));
-        Self { classes: (0..columns - 1).map(class).collect(), averages: std::array::from_fn(average) }
+        Self {
+            classes: (0..columns - 1).map(class).collect(),
+            averages: std::array::from_fn(average),
+        }
     }
 
     pub fn average(&self, average: Average) -> &Line {

@@ -36,7 +36,10 @@ pub enum Cell {
     Missing,
     Text(String),
     /// People see `shown`; JSON and CSV get `value`.
-    Number { shown: String, value: serde_json::Number },
+    Number {
+        shown: String,
+        value: serde_json::Number,
+    },
 }
 
 impl Cell {

@@ -1,1 +1,4 @@
-//! Tests of scoring.
+//! Scores, their tables and figures, and the screens that show them.
+
+mod arithmetic;
+mod tables;
