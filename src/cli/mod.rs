@@ -20,7 +20,7 @@ use std::{io, path::PathBuf, process::ExitCode};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::host;
+use crate::{host, workbench::Options};
 pub use output::{WrongCall, notice, print};
 
 /// Check what language models say about smart contracts.
@@ -46,6 +46,13 @@ pub struct Global {
     /// The name on your judgements [default: from settings, else your user name]
     #[arg(long, global = true, value_name = "NAME")]
     rater: Option<String>,
+}
+
+impl Global {
+    pub fn options(&self, path: Option<PathBuf>) -> Options {
+        let (session, rater) = (self.session.clone(), self.rater.clone());
+        Options { path, session, rater, ..Options::default() }
+    }
 }
 
 #[derive(Subcommand, Debug)]

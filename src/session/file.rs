@@ -39,6 +39,13 @@ pub(super) fn open(path: &Path, create: bool) -> Result<Connection> {
     connect(path, create).with_context(|| format!("cannot open the session {}", path.display()))
 }
 
+pub(super) fn empty() -> Result<Connection> {
+    let mut db = Connection::open_in_memory()?;
+    lay_out(&mut db)?;
+    db.pragma_update(None, "query_only", true)?;
+    Ok(db)
+}
+
 fn connect(path: &Path, create: bool) -> Result<Connection> {
     ensure!(!path.is_dir(), "it is a folder");
     let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;

@@ -37,6 +37,11 @@ impl Store {
         Ok(Self { db: file::open(path, false)?, path: path.into(), rater })
     }
 
+    /// Stands in for a session that does not exist, where nothing will be written.
+    pub fn empty(path: &Path, rater: Rater) -> Result<Self> {
+        Ok(Self { db: file::empty()?, path: path.into(), rater })
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
