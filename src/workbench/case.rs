@@ -146,7 +146,8 @@ impl Workbench {
             let findings = self.store.attempt(&stored.id)?.findings;
             for (fingerprint, Finding { place, .. }) in now.iter_mut().zip(findings) {
                 let was = (summary.content.clone(), fingerprint.clone());
-                fingerprint.anchor = follower.follow(&was.0, &place.anchor, &place.lines)?.place.anchor;
+                fingerprint.anchor =
+                    follower.follow(&was.0, &place.anchor, &place.lines)?.place.anchor;
                 case.moved.insert(was, fingerprint.clone());
             }
         }
@@ -178,28 +179,36 @@ impl Case {
                 self.labels.remove(class);
             }
             Act::FollowUp(asked @ FollowUp { fingerprint: Some(fingerprint), .. }) => {
-                let place = follower.follow(&asked.content, &fingerprint.anchor, &asked.lines)?.place;
+                let place =
+                    follower.follow(&asked.content, &fingerprint.anchor, &asked.lines)?.place;
                 self.bug(fingerprint, &place).follow_ups.push(asked.clone());
             }
             _ => {}
         }
         let Some(subject) = act.subject() else { return Ok(()) };
-        let followed = follower.follow(&subject.content, &subject.fingerprint.anchor, &subject.lines)?;
+        let followed =
+            follower.follow(&subject.content, &subject.fingerprint.anchor, &subject.lines)?;
         let bug = self.bug(&subject.fingerprint, &followed.place);
         let judged = |judgement: Judgement| Judged {
             rater: stamp.rater.clone(),
             judgement,
             stale: followed.changed.then(|| subject.clone()),
         };
-        let placed = |finding: &Finding| Finding { place: followed.place.clone(), ..finding.clone() };
+        let placed =
+            |finding: &Finding| Finding { place: followed.place.clone(), ..finding.clone() };
         match act {
             Act::Judgement(_, judgement) => bug.judge(judged(judgement.clone())),
             Act::Addition(_, finding) => {
                 bug.addition = Some((stamp.rater.clone(), placed(finding)));
                 // To add a finding by hand is to confirm it.
-                bug.judge(judged(Judgement { ruling: Some(Ruling::Confirmed), ..Default::default() }));
+                bug.judge(judged(Judgement {
+                    ruling: Some(Ruling::Confirmed),
+                    ..Default::default()
+                }));
             }
-            Act::Sighting(_, origins, finding) => bug.sighting = Some((origins.clone(), placed(finding))),
+            Act::Sighting(_, origins, finding) => {
+                bug.sighting = Some((origins.clone(), placed(finding)))
+            }
             Act::Critique(_, critique) if !followed.changed => {
                 bug.critiques.retain(|old| old.critic != critique.critic);
                 bug.critiques.push(critique.clone());

@@ -62,7 +62,9 @@ impl Filter {
 impl Test {
     fn parse(word: &str, taxonomy: &Taxonomy) -> Result<Self> {
         let keyed = word.split_once(':').filter(|(key, _)| key.starts_with(char::is_alphabetic));
-        let Some((key, values)) = keyed else { return Ok(Self::Text(any_of(&[&word.replace('"', "")])?)) };
+        let Some((key, values)) = keyed else {
+            return Ok(Self::Text(any_of(&[&word.replace('"', "")])?));
+        };
         let (key, values) = (key.to_lowercase(), values.replace('"', "").to_lowercase());
         let values: Vec<_> = values.split(',').filter(|value| !value.is_empty()).collect();
         ensure!(!values.is_empty(), "`{word}` needs a value");
@@ -80,7 +82,8 @@ impl Test {
     fn holds(&self, row: &Row) -> bool {
         match self {
             Self::Text(text) => {
-                let findings = std::iter::once(&row.finding).chain(row.members.iter().skip(1).map(|m| &m.finding));
+                let findings = std::iter::once(&row.finding)
+                    .chain(row.members.iter().skip(1).map(|m| &m.finding));
                 (findings.flat_map(|finding| [&*finding.title, &finding.reason]))
                     .chain(row.judgements.iter().map(|judged| &*judged.judgement.note))
                     .chain(row.finding.place.anchor.function.as_deref())
@@ -116,12 +119,19 @@ const STATES: [(&str, State); 8] = [
 
 fn any_of(texts: &[&str]) -> Result<Regex> {
     let texts: Vec<_> = texts.iter().map(|text| regex::escape(text)).collect();
-    RegexBuilder::new(&texts.join("|")).case_insensitive(true).build().context("the filter is too long")
+    RegexBuilder::new(&texts.join("|"))
+        .case_insensitive(true)
+        .build()
+        .context("the filter is too long")
 }
 
 /// Every option whose name starts with one of the values.
-fn choose<T: Clone>(values: &[&str], options: impl IntoIterator<Item = (impl ToString, T)>) -> Result<Vec<T>> {
-    let options: Vec<_> = options.into_iter().map(|(name, option)| (name.to_string(), option)).collect();
+fn choose<T: Clone>(
+    values: &[&str],
+    options: impl IntoIterator<Item = (impl ToString, T)>,
+) -> Result<Vec<T>> {
+    let options: Vec<_> =
+        options.into_iter().map(|(name, option)| (name.to_string(), option)).collect();
     let mut chosen = Vec::new();
     for value in values {
         let before = chosen.len();
@@ -146,7 +156,8 @@ fn severities(values: &[&str]) -> Result<Vec<Severity>> {
     let mut levels = Vec::new();
     for value in values {
         let named = choose(&[value.trim_end_matches('+')], Severity::iter().map(|s| (s, s)))?;
-        let above = |level: &Severity| value.ends_with('+') && named.iter().any(|least| level > least);
+        let above =
+            |level: &Severity| value.ends_with('+') && named.iter().any(|least| level > least);
         levels.extend(Severity::iter().filter(|level| named.contains(level) || above(level)));
     }
     Ok(levels)

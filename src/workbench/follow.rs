@@ -39,7 +39,12 @@ impl<'a> Follower<'a> {
         Self { store, now, outline, past: HashMap::new() }
     }
 
-    pub fn follow(&mut self, seen: &ContentHash, anchor: &Anchor, lines: &[Span]) -> Result<Followed> {
+    pub fn follow(
+        &mut self,
+        seen: &ContentHash,
+        anchor: &Anchor,
+        lines: &[Span],
+    ) -> Result<Followed> {
         if *seen == self.now.content {
             let place = Place { lines: lines.into(), anchor: anchor.clone() };
             return Ok(Followed { place, changed: false });
@@ -73,7 +78,8 @@ impl<'a> Follower<'a> {
             let text = self.store.text(seen)?.unwrap_or_default();
             let old: Vec<_> = text.lines().map(str::trim).collect();
             let new: Vec<_> = self.now.text.lines().map(str::trim).collect();
-            let edits = TextDiff::configure().timeout(DIFF_TIME).diff_slices(&old, &new).ops().into();
+            let edits =
+                TextDiff::configure().timeout(DIFF_TIME).diff_slices(&old, &new).ops().into();
             let outline = Outline::of(&Contract::new(self.now.path.clone(), &text));
             self.past.insert(seen.clone(), Past { edits, outline });
         }
@@ -82,7 +88,13 @@ impl<'a> Follower<'a> {
 }
 
 impl Past {
-    fn in_function(&self, now: &Outline, name: &str, anchor: &Anchor, lines: &[Span]) -> Option<Place> {
+    fn in_function(
+        &self,
+        now: &Outline,
+        name: &str,
+        anchor: &Anchor,
+        lines: &[Span],
+    ) -> Option<Place> {
         let namesakes: Vec<_> = (now.functions().iter())
             .filter(|function| *function.qualified == *name)
             .map(|function| (function.span, now.place(vec![function.span]).anchor))
@@ -144,6 +156,7 @@ pub(super) fn difference(old: &str, new: &str, around: Span) -> String {
             && lines.end >= around.first as usize
     };
     let mut unified = diff.unified_diff();
-    let hunks = unified.context_radius(2).iter_hunks().filter(|hunk| hunk.ops().iter().any(touches));
+    let hunks =
+        unified.context_radius(2).iter_hunks().filter(|hunk| hunk.ops().iter().any(touches));
     hunks.map(|hunk| hunk.to_string()).collect()
 }

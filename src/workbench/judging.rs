@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use super::{Origin, Workbench};
 use crate::{
     domain::{
-        Act, Amendment, ClassId, Contract, ContractPath, EntryId, Finding, Judgement, Ruling, Severity,
-        Span, Subject,
+        Act, Amendment, ClassId, Contract, ContractPath, EntryId, Finding, Judgement, Ruling,
+        Severity, Span, Subject,
     },
     session::Batch,
 };
@@ -76,7 +76,12 @@ impl Workbench {
     }
 
     /// Sets a label directly; `None` clears it.
-    pub fn set_label(&mut self, path: &ContractPath, class: &ClassId, present: Option<bool>) -> Result<()> {
+    pub fn set_label(
+        &mut self,
+        path: &ContractPath,
+        class: &ClassId,
+        present: Option<bool>,
+    ) -> Result<()> {
         self.append(vec![Act::Label { contract: path.clone(), class: class.clone(), present }])
     }
 

@@ -162,8 +162,9 @@ pub fn default_session(root: &Path) -> Result<PathBuf> {
     // Sessions hold clients' code.
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    (builder.recursive(true).create(&folder))
-        .with_context(|| format!("cannot create {}; name a file with --session", folder.display()))?;
+    (builder.recursive(true).create(&folder)).with_context(|| {
+        format!("cannot create {}; name a file with --session", folder.display())
+    })?;
     let name = root.file_stem().unwrap_or_default().to_string_lossy();
     let name: String = name.chars().take(40).collect();
     let place = digest([root.as_os_str().as_encoded_bytes()]);

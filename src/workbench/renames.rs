@@ -83,7 +83,9 @@ impl<'a> LineIndex<'a> {
 
 fn telling_lines(text: &str) -> HashSet<&str> {
     let telling = |line: &&str| {
-        line.contains(char::is_alphanumeric) && !line.starts_with("pragma") && !line.contains("SPDX")
+        line.contains(char::is_alphanumeric)
+            && !line.starts_with("pragma")
+            && !line.contains("SPDX")
     };
     text.lines().map(str::trim).filter(telling).collect()
 }

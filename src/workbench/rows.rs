@@ -56,7 +56,10 @@ pub struct Member {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
     Person,
-    System { id: SystemId, runs: Vec<u32> },
+    System {
+        id: SystemId,
+        runs: Vec<u32>,
+    },
     /// A supported site.
     Rules,
     /// Nothing raises it any longer. It stays because it was judged.
@@ -86,7 +89,8 @@ impl Row {
 
     /// A person's scores, else the mean of its critics'.
     pub fn scores(&self) -> Option<Scores> {
-        let own = self.judgements.iter().chain(&self.standing).rev().find_map(|j| j.judgement.scores);
+        let own =
+            self.judgements.iter().chain(&self.standing).rev().find_map(|j| j.judgement.scores);
         own.or_else(|| Scores::mean(&self.critiques))
     }
 
@@ -100,7 +104,11 @@ impl Row {
     pub fn order(&self, other: &Self) -> Ordering {
         let refuted = |row: &Self| row.evidence.grade == Grade::Refuted;
         let rest = |row: &Self| {
-            (Reverse(row.evidence.grade), Reverse(row.members.len()), row.subject.lines.first().copied())
+            (
+                Reverse(row.evidence.grade),
+                Reverse(row.members.len()),
+                row.subject.lines.first().copied(),
+            )
         };
         (refuted(self).cmp(&refuted(other)))
             .then(other.weight().total_cmp(&self.weight()))
@@ -162,7 +170,8 @@ impl Workbench {
         let (Some(judged), Some(now)) = (judged, self.corpus.get(&row.subject.contract)) else {
             return Ok(None);
         };
-        let then = Contract::new(now.path.clone(), &self.store.text(&judged.content)?.unwrap_or_default());
+        let then =
+            Contract::new(now.path.clone(), &self.store.text(&judged.content)?.unwrap_or_default());
         let around = judged.lines.first().map_or(Span::new(0, u32::MAX), |main| {
             let outline = Outline::of(&then);
             let mut functions = outline.functions().iter().map(|function| function.span);
@@ -231,18 +240,22 @@ impl Builder<'_> {
             finding: finding.clone(),
         };
         let mut members = Vec::new();
-        members.extend(bug.addition.iter().map(|(rater, finding)| member(Origin::Person, rater, finding)));
+        members.extend(
+            bug.addition.iter().map(|(rater, finding)| member(Origin::Person, rater, finding)),
+        );
         members.extend(bug.sites.iter().map(|site| member(Origin::Rules, "rules", site)));
         for claim in &bug.claims {
             let (content, findings) = match self.attempts.entry(claim.attempt.clone()) {
                 Entry::Occupied(loaded) => loaded.into_mut(),
                 Entry::Vacant(slot) => {
-                    let Attempt { content, findings, .. } = self.workbench.store.attempt(&claim.attempt)?;
+                    let Attempt { content, findings, .. } =
+                        self.workbench.store.attempt(&claim.attempt)?;
                     slot.insert((content, findings))
                 }
             };
             for finding in claim.findings.iter().filter_map(|at| findings.get(*at)) {
-                let now = self.follower.follow(content, &finding.place.anchor, &finding.place.lines)?;
+                let now =
+                    self.follower.follow(content, &finding.place.anchor, &finding.place.lines)?;
                 members.push(Member {
                     origin: Origin::System { id: claim.system.clone(), runs: claim.runs.clone() },
                     name: self.workbench.ledger.name(&claim.system).into(),

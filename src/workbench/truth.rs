@@ -85,9 +85,11 @@ impl Case {
     /// The first of these that applies: a label set directly; a confirmed finding; the dataset;
     /// every finding rejected; the contract reviewed, with no finding left open.
     fn label(&self, class: &ClassId, published: Option<bool>, me: &Rater) -> Option<bool> {
-        let bugs = self.bugs.iter().filter(|(fingerprint, bug)| bug.class(fingerprint) == Some(class));
+        let bugs =
+            self.bugs.iter().filter(|(fingerprint, bug)| bug.class(fingerprint) == Some(class));
         // A finding that a fix removed is no open question about the present code.
-        let bugs = bugs.map(|(_, bug)| bug).filter(|bug| bug.is_raised() || bug.ruling(me).is_some());
+        let bugs =
+            bugs.map(|(_, bug)| bug).filter(|bug| bug.is_raised() || bug.ruling(me).is_some());
         let rulings = telling(bugs, me);
         (self.labels.get(class).copied())
             .or(rulings.contains(&Some(Ruling::Confirmed)).then_some(true))
@@ -103,7 +105,8 @@ impl Case {
 
 /// The rulings on bugs, less those that say nothing about truth.
 fn telling<'a>(bugs: impl Iterator<Item = &'a Bug>, me: &Rater) -> Vec<Option<Ruling>> {
-    let silent = |ruling: &Option<Ruling>| matches!(ruling, Some(Ruling::Duplicate | Ruling::OutOfScope));
+    let silent =
+        |ruling: &Option<Ruling>| matches!(ruling, Some(Ruling::Duplicate | Ruling::OutOfScope));
     bugs.map(|bug| bug.ruling(me)).filter(|ruling| !silent(ruling)).collect()
 }
 

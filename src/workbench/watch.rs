@@ -52,7 +52,8 @@ impl Workbench {
         let root = location.root.as_path();
         let top = if root.is_dir() { root } else { root.parent().unwrap_or(root) };
         let mut folders = BTreeSet::from([top.to_owned()]);
-        for file in self.corpus.contracts().iter().map(|contract| self.corpus.file(&contract.path)) {
+        for file in self.corpus.contracts().iter().map(|contract| self.corpus.file(&contract.path))
+        {
             for folder in file.ancestors().skip(1).take_while(|folder| folder.starts_with(top)) {
                 if !folders.insert(folder.to_owned()) {
                     break;
@@ -66,6 +67,8 @@ impl Workbench {
 /// Contracts, what labels or scopes them, and folders.
 fn bears_on_corpus(path: &Path) -> bool {
     let extension = path.extension().map(|extension| extension.to_ascii_lowercase());
-    let relevant = |extension: &std::ffi::OsStr| ["sol", "vy", "csv", "txt", "toml"].iter().any(|e| extension == *e);
+    let relevant = |extension: &std::ffi::OsStr| {
+        ["sol", "vy", "csv", "txt", "toml"].iter().any(|e| extension == *e)
+    };
     extension.is_none_or(|extension| relevant(&extension))
 }

@@ -4,6 +4,7 @@
 mod corpus;
 mod engine;
 mod evidence;
+mod layout;
 mod models;
 mod run;
 mod scoring;
