@@ -76,10 +76,9 @@ impl<'a> Follower<'a> {
     fn past(&mut self, seen: &ContentHash) -> Result<&Past> {
         if !self.past.contains_key(seen) {
             let text = self.store.text(seen)?.unwrap_or_default();
-            let old: Vec<_> = text.lines().map(str::trim).collect();
-            let new: Vec<_> = self.now.text.lines().map(str::trim).collect();
+            let (old, new) = (without_spaces(&text), without_spaces(&self.now.text));
             let edits =
-                TextDiff::configure().timeout(DIFF_TIME).diff_slices(&old, &new).ops().into();
+                TextDiff::configure().timeout(DIFF_TIME).diff_lines(&old, &new).ops().into();
             let outline = Outline::of(&Contract::new(self.now.path.clone(), &text));
             self.past.insert(seen.clone(), Past { edits, outline });
         }
@@ -139,11 +138,17 @@ impl Past {
             let (from, to) = (start.max(old.start), end.min(old.end));
             let kept = tag == DiffTag::Equal || (tag == DiffTag::Replace && !unchanged_only);
             let line = |at: usize| ((new.start + at - old.start).min(new.end - 1) + 1) as u32;
-            (kept && from < to).then(|| (line(from), line(to - 1)))
+            // Where more lines replaced these, any of the extra ones may be what they became.
+            let last = || if to == old.end { new.end as u32 } else { line(to - 1) };
+            (kept && from < to).then(|| (line(from), last()))
         });
         let (first, last) = parts.next()?;
         Some(Span::new(first, parts.next_back().map_or(last, |(_, last)| last)))
     }
+}
+
+fn without_spaces(text: &str) -> String {
+    text.replace([' ', '\t'], "")
 }
 
 /// A unified diff of the edits between two texts that touch `around`, which is in the earlier one.
