@@ -1,0 +1,147 @@
+//! What a screen may ask for. Nothing here is done until its `update` has returned.
+
+use std::{any::Any, marker::PhantomData, path::PathBuf, sync::mpsc::Sender};
+
+use anyhow::Result;
+
+use super::{Keys, Link, Shared, Theme, app::Signal, popups::Popup};
+use crate::workbench::Workbench;
+
+/// A screen's message, on its way through parts that do not know its type.
+pub(super) type Parcel = Box<dyn Any + Send>;
+pub(super) type Work<T> = Box<dyn FnOnce(&mut T) -> Result<Parcel> + Send>;
+
+pub(super) enum Effect {
+    Ask(&'static str, Work<Workbench>),
+    Change(Work<Workbench>),
+    Compute(&'static str, Work<()>),
+    Notice(Notice),
+    Go(Link),
+    Copy(String),
+    Edit(PathBuf, u32),
+}
+
+/// A sentence on the bottom line, until the next key.
+#[derive(Clone, Debug)]
+pub(super) enum Notice {
+    Plain(String),
+    Problem(String),
+}
+
+impl From<anyhow::Error> for Notice {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Problem(format!("{error:#}"))
+    }
+}
+
+/// What a screen can reach while it updates.
+pub(super) struct Surroundings<'a> {
+    pub shared: &'a mut Shared,
+    pub theme: &'a Theme,
+    pub keys: &'a Keys,
+    pub signals: &'a Sender<Signal>,
+    pub effects: &'a mut Vec<Effect>,
+}
+
+/// An error from any of this work is shown to the user, and no message comes.
+pub struct Effects<'a, M> {
+    pub shared: &'a mut Shared,
+    pub theme: &'a Theme,
+    pub(super) keys: &'a Keys,
+    pub(super) screen: &'static str,
+    pub(super) signals: &'a Sender<Signal>,
+    pub(super) effects: &'a mut Vec<Effect>,
+    pub(super) popup: &'a mut Option<Box<dyn Popup<M>>>,
+}
+
+impl<M: Send + 'static> Effects<'_, M> {
+    /// Reads from the workbench, on its thread, after all changes so far.
+    /// It replaces a query of the same name that has not started.
+    pub fn ask(
+        &mut self,
+        name: &'static str,
+        query: impl FnOnce(&mut Workbench) -> Result<M> + Send + 'static,
+    ) {
+        self.effects.push(Effect::Ask(name, parcelled(query)));
+    }
+
+    /// Writes to the session. Changes keep their order and are never dropped, even by quitting.
+    /// The message comes once it is durable, and `Event::Changed` after it.
+    pub fn change(&mut self, change: impl FnOnce(&mut Workbench) -> Result<M> + Send + 'static) {
+        self.effects.push(Effect::Change(parcelled(change)));
+    }
+
+    /// Does slow work that needs no workbench, on a thread kept for this name.
+    /// It replaces work of the same name that has not started.
+    pub fn compute(
+        &mut self,
+        name: &'static str,
+        work: impl FnOnce() -> Result<M> + Send + 'static,
+    ) {
+        self.effects.push(Effect::Compute(name, parcelled(|_: &mut ()| work())));
+    }
+
+    /// For work that reports as it goes.
+    pub fn poster(&self) -> Poster<M> {
+        Poster { screen: self.screen, signals: self.signals.clone(), message: PhantomData }
+    }
+
+    /// Opens a popup, which has the keys until it closes.
+    pub fn popup(&mut self, popup: impl Popup<M> + 'static) {
+        *self.popup = Some(Box::new(popup));
+    }
+
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.effects.push(Effect::Notice(Notice::Plain(text.into())));
+    }
+
+    pub fn warn(&mut self, text: impl Into<String>) {
+        self.effects.push(Effect::Notice(Notice::Problem(text.into())));
+    }
+
+    pub fn go(&mut self, link: Link) {
+        self.effects.push(Effect::Go(link));
+    }
+
+    /// Puts text on the clipboard of the terminal, which may be at the far end of SSH.
+    pub fn copy(&mut self, text: String) {
+        self.effects.push(Effect::Copy(text));
+    }
+
+    /// Hands the terminal to the user's editor. Only in answer to a key: at any other time
+    /// the terminal is being read, and the editor would lose keys.
+    pub fn edit(&mut self, file: PathBuf, line: u32) {
+        self.effects.push(Effect::Edit(file, line));
+    }
+
+    /// The first key of one of this screen's actions, or of a shared one, as the user has it.
+    pub fn key(&self, action: &str) -> String {
+        self.keys.label(self.screen, action)
+    }
+}
+
+fn parcelled<T, M: Send + 'static>(
+    work: impl FnOnce(&mut T) -> Result<M> + Send + 'static,
+) -> Work<T> {
+    Box::new(|state| Ok(Box::new(work(state)?)))
+}
+
+/// Sends messages to a screen from any thread.
+pub struct Poster<M> {
+    screen: &'static str,
+    signals: Sender<Signal>,
+    message: PhantomData<fn(M)>,
+}
+
+impl<M> Clone for Poster<M> {
+    fn clone(&self) -> Self {
+        Self { screen: self.screen, signals: self.signals.clone(), message: PhantomData }
+    }
+}
+
+impl<M: Send + 'static> Poster<M> {
+    /// False once the workbench has closed.
+    pub fn post(&self, message: M) -> bool {
+        self.signals.send(Signal::Answer(self.screen, Ok(Box::new(message)))).is_ok()
+    }
+}

@@ -1,0 +1,13 @@
+//! The screens, a folder each.
+
+mod triage;
+
+use super::tab::{Tab, tab};
+
+/// In any order: the header has its own.
+#[rustfmt::skip]
+pub(super) fn all() -> Vec<Box<dyn Tab>> {
+    vec![
+        tab::<triage::Triage>(),
+    ]
+}

@@ -1,0 +1,16 @@
+//! Parts that screens share. Each remembers where it was last drawn, for paging and the mouse.
+
+mod code;
+mod field;
+mod list;
+mod listing;
+mod scroll;
+mod stream;
+pub mod text;
+
+pub use code::{Code, Decor};
+pub use field::Field;
+pub use list::List;
+pub use listing::Listing;
+pub use scroll::Scroll;
+pub use stream::Stream;
