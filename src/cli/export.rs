@@ -1,12 +1,23 @@
 //! `solscope export`
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
-use super::{Exit, Global};
+use anyhow::Result;
+
+use super::{Exit, Global, notice};
+use crate::workbench::Workbench;
 
 #[derive(clap::Args, Debug)]
-pub struct Args {}
+pub struct Args {
+    /// The project, dataset or session [default: this folder]
+    path: Option<PathBuf>,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
 
-pub fn run(_: Args, _: &Global) -> Result<Exit> {
-    bail!("`export` is not built yet")
+pub fn run(Args { path, output }: Args, global: &Global) -> Result<Exit> {
+    let written = Workbench::read(&global.options(path))?.export(&output)?;
+    notice(format!("wrote {written} to {}", output.display()));
+    Ok(Exit::Done)
 }

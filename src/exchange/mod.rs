@@ -6,6 +6,10 @@ pub mod roc;
 pub mod table;
 pub mod tools;
 pub mod transcript;
+mod values;
+
+use values::number;
+pub use values::{Located, values};
 
 use crate::domain::{Attempt, Judgement, Subject, System};
 
@@ -17,4 +21,13 @@ pub struct Imported {
     pub judgements: Vec<(Subject, Judgement)>,
     /// What the user should know: what was left out or could not be placed, and why.
     pub notices: Vec<String>,
+}
+
+impl Imported {
+    pub fn extend(&mut self, other: Self) {
+        self.systems.extend(other.systems);
+        self.attempts.extend(other.attempts);
+        self.judgements.extend(other.judgements);
+        self.notices.extend(other.notices);
+    }
 }

@@ -1,1 +1,0 @@
-//! Transcripts: one attempt a line.

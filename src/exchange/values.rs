@@ -1,0 +1,54 @@
+//! The JSON values in a file, whether it holds one, or one to a line.
+
+use anyhow::{Result, anyhow};
+use serde_json::{Deserializer, Value, error::Category};
+
+/// A value, and the line of its file on which it begins.
+#[derive(Debug)]
+pub struct Located {
+    pub line: usize,
+    pub value: Value,
+}
+
+/// A mistake is named as `origin:line`, and ends the values.
+pub fn values<'a>(origin: &'a str, text: &'a str) -> impl Iterator<Item = Result<Located>> + 'a {
+    // Files that were joined end to end may each have begun with a byte-order mark.
+    let blank = |c: char| c.is_whitespace() || c == '\u{feff}';
+    let (mut rest, mut line) = (text, 1);
+    std::iter::from_fn(move || {
+        let start = rest.trim_start_matches(blank);
+        line += rest[..rest.len() - start.len()].matches('\n').count();
+        let mut stream = Deserializer::from_str(start).into_iter();
+        match stream.next()? {
+            Ok(value) => {
+                let located = Located { line, value };
+                let read;
+                (read, rest) = start.split_at(stream.byte_offset());
+                line += read.matches('\n').count();
+                Some(Ok(located))
+            }
+            Err(error) => {
+                rest = "";
+                Some(Err(mistake(origin, line, start, &error)))
+            }
+        }
+    })
+}
+
+fn mistake(origin: &str, line: usize, text: &str, error: &serde_json::Error) -> anyhow::Error {
+    let message = error.to_string();
+    let cause = message.split(" at line ").next().unwrap_or(&message);
+    // A line that was cut short fails only on the next, which is not the one to mend.
+    let spread = text.lines().next().is_some_and(|first| first.trim_end().ends_with(['{', '[']));
+    let line = if spread { line + error.line().saturating_sub(1) } else { line };
+    if error.classify() == Category::Eof || (!spread && error.line() > 1) {
+        anyhow!("{origin}:{line}: the JSON is cut short; mend or remove that line")
+    } else {
+        anyhow!("{origin}:{line}: not JSON ({cause}, column {})", error.column())
+    }
+}
+
+/// A number, in quotes or not.
+pub(super) fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+}
