@@ -21,6 +21,12 @@ pub struct Bootstrap {
     pub seed: u64,
 }
 
+impl Default for Bootstrap {
+    fn default() -> Self {
+        Self { samples: 10_000, seed: 0 }
+    }
+}
+
 /// For each sample, the rates of every line of its summary.
 pub struct Resamples(Vec<Vec<Rates>>);
 

@@ -136,6 +136,12 @@ impl Confusion {
         outcomes.map(|&outcome| self.of(outcome)).sum()
     }
 
+    /// `None` for misses and true negatives where nobody has looked for them.
+    pub fn known_count(&self, quadrant: Quadrant) -> Option<u32> {
+        let is_known = self.is_reviewed() || matches!(quadrant, Quadrant::Tp | Quadrant::Fp);
+        is_known.then(|| self.count(quadrant))
+    }
+
     /// The pairs that were counted.
     pub fn pairs(&self) -> u32 {
         self.0.iter().sum()

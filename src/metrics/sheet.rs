@@ -30,6 +30,12 @@ impl Sheet {
         any[0] = any_vulnerability(classes);
     }
 
+    /// Takes out every run of one contract.
+    pub fn clear(&mut self, contract: usize) {
+        let width = self.width();
+        self.cells[contract * width..][..width].fill(None);
+    }
+
     /// One attempt's outcomes, class by class.
     pub fn get(&self, contract: usize, run: usize) -> &[Option<Outcome>] {
         &self.cells[(contract * self.runs + run) * self.columns..][..self.columns - 1]
@@ -90,8 +96,8 @@ impl Sheet {
 
 /// The binary question, asked of the pairs that are counted.
 fn any_vulnerability(classes: &[Option<Outcome>]) -> Option<Outcome> {
-    let mut counted = classes.iter().flatten().peekable();
-    let reviewed = counted.peek()?.is_reviewed();
+    let counted = classes.iter().flatten();
+    let reviewed = counted.clone().map(|outcome| outcome.is_reviewed()).max()?;
     let (mut flagged, mut present) = (false, false);
     for outcome in counted {
         flagged |= outcome.is_in(Quadrant::Tp) || outcome.is_in(Quadrant::Fp);

@@ -32,13 +32,14 @@ pub struct Line {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
     pub classes: Vec<Line>,
-    averages: [Line; Average::COUNT],
+    /// In the order of [`Average`].
+    pub averages: [Line; Average::COUNT],
 }
 
 impl Line {
     /// The mean over runs.
-    pub fn count(&self, quadrant: Quadrant) -> f64 {
-        self.per_run(self.total.count(quadrant))
+    pub fn count(&self, quadrant: Quadrant) -> Option<f64> {
+        self.total.known_count(quadrant).map(|total| self.per_run(total))
     }
 
     pub fn per_run(&self, total: u32) -> f64 {
@@ -81,6 +82,11 @@ impl Summary {
 }
 
 impl Average {
+    /// As a row of a table.
+    pub fn name(self) -> &'static str {
+        ["Macro average", "Micro average", "Weighted average", "Any vulnerability"][self as usize]
+    }
+
     fn of(self, run: &[(Confusion, Rates)]) -> (Confusion, Rates) {
         let (classes, binary) = run.split_at(run.len() - 1);
         let pooled: Confusion = classes.iter().map(|(counts, _)| counts).sum();

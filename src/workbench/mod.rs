@@ -64,6 +64,7 @@ struct Derived {
     rows: HashMap<ContractPath, Arc<[Row]>>,
     published: Option<Arc<Labels>>,
     mine: Option<Arc<Labels>>,
+    scores: scoring::Cache,
 }
 
 impl Workbench {
@@ -79,6 +80,7 @@ impl Workbench {
             derived.cases.remove(path);
             derived.rows.remove(path);
             derived.mine = None;
+            derived.scores.touch(path);
         }
         Ok(changes.entries > 0)
     }

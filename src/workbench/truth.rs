@@ -58,24 +58,7 @@ impl Workbench {
         acts.any(|(_, act)| act.is_personal())
     }
 
-    /// Whether an attempt has findings of a class, and every one was rejected as untrue.
-    pub fn all_rejected(&self, attempt: &AttemptSummary, class: &ClassId) -> Result<bool> {
-        let Some(case) = self.worked_case(&attempt.key.contract)? else { return Ok(false) };
-        let bugs = attempt.claims.iter().filter_map(|claim| {
-            let bug = case.bug_of(attempt, claim)?;
-            (bug.class(&claim.fingerprint) == Some(class)).then_some(bug)
-        });
-        Ok(all_rejected(&telling(bugs, self.store.rater())))
-    }
-
-    /// The class of one of an attempt's findings, after any reassignment by a person.
-    pub fn class_of(&self, attempt: &AttemptSummary, claim: &Claim) -> Result<Option<ClassId>> {
-        let case = self.worked_case(&attempt.key.contract)?;
-        let bug = case.as_ref().and_then(|case| case.bug_of(attempt, claim));
-        Ok(bug.map_or(claim.fingerprint.class(), |bug| bug.class(&claim.fingerprint)).cloned())
-    }
-
-    fn worked_case(&self, path: &ContractPath) -> Result<Option<Arc<Case>>> {
+    pub(super) fn worked_case(&self, path: &ContractPath) -> Result<Option<Arc<Case>>> {
         let contract = self.is_worked_on(path).then(|| self.corpus.get(self.current(path)));
         contract.flatten().map(|contract| self.case(contract)).transpose()
     }
@@ -97,19 +80,19 @@ impl Case {
             .or((all_rejected(&rulings) || (self.reviewed && rulings.is_empty())).then_some(false))
     }
 
-    fn bug_of(&self, attempt: &AttemptSummary, claim: &Claim) -> Option<&Bug> {
+    pub(super) fn bug_of(&self, attempt: &AttemptSummary, claim: &Claim) -> Option<&Bug> {
         let moved = self.moved.get(&(attempt.content.clone(), claim.fingerprint.clone()));
         self.bugs.get(moved.unwrap_or(&claim.fingerprint))
     }
 }
 
 /// The rulings on bugs, less those that say nothing about truth.
-fn telling<'a>(bugs: impl Iterator<Item = &'a Bug>, me: &Rater) -> Vec<Option<Ruling>> {
+pub(super) fn telling<'a>(bugs: impl Iterator<Item = &'a Bug>, me: &Rater) -> Vec<Option<Ruling>> {
     let silent =
         |ruling: &Option<Ruling>| matches!(ruling, Some(Ruling::Duplicate | Ruling::OutOfScope));
     bugs.map(|bug| bug.ruling(me)).filter(|ruling| !silent(ruling)).collect()
 }
 
-fn all_rejected(rulings: &[Option<Ruling>]) -> bool {
+pub(super) fn all_rejected(rulings: &[Option<Ruling>]) -> bool {
     !rulings.is_empty() && rulings.iter().all(|ruling| *ruling == Some(Ruling::Rejected))
 }

@@ -158,10 +158,15 @@ impl Table {
         Self::render_all(std::slice::from_ref(self), format)
     }
 
+    /// What [`Format::Json`] prints.
+    pub fn json(tables: &[Self]) -> serde_json::Map<String, Value> {
+        write::json(tables)
+    }
+
     /// One object in JSON; else the tables in turn, with an empty line between.
     pub fn render_all(tables: &[Self], format: Format) -> String {
         let write = match format {
-            Format::Json => return format!("{:#}\n", write::json(tables)),
+            Format::Json => return format!("{:#}\n", Value::from(Self::json(tables))),
             Format::Text => write::text,
             Format::Csv => write::csv,
             Format::Markdown => write::markdown,

@@ -39,7 +39,7 @@ pub fn text(table: &Table) -> String {
     lines(title.chain(grid).chain(gap).chain(notes))
 }
 
-pub fn json(tables: &[Table]) -> Value {
+pub fn json(tables: &[Table]) -> Map<String, Value> {
     let value = |cell: &Cell| match cell {
         Cell::Missing => Value::Null,
         Cell::Text(text) => text.as_str().into(),
@@ -57,7 +57,7 @@ pub fn json(tables: &[Table]) -> Value {
     if !notes.is_empty() {
         object.insert("notes".into(), notes.into());
     }
-    object.into()
+    object
 }
 
 pub fn csv(table: &Table) -> String {

@@ -62,12 +62,10 @@ fn a_dataset_label_yields_to_a_confirmation_and_not_to_a_rejection() {
         "contract,class,label\nShelf.sol,reentrancy,1\nShelf.sol,arithmetic,0\n",
     );
     let mut workbench = open(&home, "set", "ann");
-    let attempt = claim(&mut workbench, "a", 1, &[(RE, PUT), ("arithmetic", CLEAR)]).summary();
+    claim(&mut workbench, "a", 1, &[(RE, PUT), ("arithmetic", CLEAR)]);
     rule(&mut workbench, PUT, Ruling::Rejected);
     rule(&mut workbench, CLEAR, Ruling::Confirmed);
     assert_eq!(mine(&workbench), Some(true));
-    assert!(workbench.all_rejected(&attempt, &RE.into()).unwrap());
-    assert!(!workbench.all_rejected(&attempt, &"arithmetic".into()).unwrap());
     assert_eq!(label(&workbench, Truth::Mine, "arithmetic"), Some(true));
     assert_eq!(label(&workbench, Truth::Published, "arithmetic"), Some(false));
 
