@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{Exit, Global, notice, print};
 use crate::{
+    corpus::Scope,
     exchange::table::{Format, Table},
     workbench::{
         Options,
@@ -33,11 +34,13 @@ pub struct Args {
     /// How to print what was imported
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    scope: Scope,
 }
 
 pub fn run(args: Args, global: &Global) -> Result<Exit> {
-    let Args { files, dataset, labels, taxonomy, skip_unknown, format } = args;
-    let options = Options { labels, taxonomy, ..global.options(dataset) };
+    let Args { files, dataset, labels, taxonomy, skip_unknown, format, scope } = args;
+    let options = Options { labels, taxonomy, scope, ..global.options(dataset) };
     let unknown = if skip_unknown { Unknown::Skip } else { Unknown::Refuse };
     let receipt = import::import(&options, &files, unknown)?;
     receipt.notices.iter().for_each(notice);

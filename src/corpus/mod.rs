@@ -4,6 +4,8 @@
 
 mod comments;
 mod dataset;
+pub mod explorer;
+pub mod fetch;
 mod foundry;
 mod imports;
 mod labels;
@@ -12,6 +14,7 @@ mod location;
 mod names;
 mod scope;
 mod source;
+mod unpack;
 mod view;
 mod walk;
 
@@ -26,7 +29,7 @@ pub use self::{
     listing::Listing,
     location::{Layout, Location, locate},
     scope::Scope,
-    source::is_contract,
+    source::{LARGEST_CONTRACT, is_contract},
     view::View,
 };
 use crate::domain::{Contract, ContractPath, Imports, Labels, Taxonomy, digest};
@@ -116,6 +119,13 @@ impl Corpus {
     /// The contract that a transcript or a tool means, though it may write more or less of the path.
     pub fn find(&self, name: &str) -> Option<&Contract> {
         self.get(name).or_else(|| self.get(self.names.find(name)?))
+    }
+
+    /// For a contract that stands in two folders: its other copy, if that is the one that `name`
+    /// means. The code is the same, but other comments put it on other lines.
+    pub fn copy(&self, name: &str) -> Option<Contract> {
+        let path = self.names.copy(name)?;
+        source::read(&self.file(path), path.clone()).ok()
     }
 
     /// Whether `name` is a file of the project that is out of scope.

@@ -47,6 +47,14 @@ impl Names {
         paths.next().filter(|first| paths.all(|other| other == *first))
     }
 
+    /// The copy that `name` means, if it means one and not the contract that stands for it.
+    pub fn copy(&self, name: &str) -> Option<&ContractPath> {
+        match self.fitting(name)[..] {
+            [named] if self.copies.contains_key(&named.path) => Some(&named.path),
+            _ => None,
+        }
+    }
+
     pub fn is_left_out(&self, name: &str) -> bool {
         let fitting = self.fitting(name);
         !fitting.is_empty() && fitting.iter().all(|named| !named.in_scope)

@@ -11,12 +11,15 @@ use crate::{
     host::files::{self, MIB},
 };
 
-/// Globs over contracts' paths. A folder stands for all that it holds, and a glob with no `/`
-/// matches at any depth.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+// Globs over contracts' paths. A folder stands for all that it holds, and a glob with no `/`
+// matches at any depth. (A doc comment here would become the help of every command that takes it.)
+#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
 pub struct Scope {
-    /// If there are any, only what they match is in scope, dependencies and tests too.
+    /// Only the files that match this glob, even if they are tests or dependencies
+    #[arg(long, value_name = "GLOB")]
     pub include: Vec<String>,
+    /// Leave out the files that match this glob
+    #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,
 }
 

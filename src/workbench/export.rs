@@ -4,8 +4,13 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::Workbench;
-use crate::{domain::text::count, exchange::transcript, host::files, session};
+use super::{Filter, Workbench};
+use crate::{
+    domain::text::count,
+    exchange::{report, transcript},
+    host::files,
+    session,
+};
 
 /// Refuses a file whose loss could not be made good: a session, this one or any other.
 pub fn check_target(file: &Path) -> Result<()> {
@@ -18,13 +23,20 @@ pub fn check_target(file: &Path) -> Result<()> {
 }
 
 impl Workbench {
-    /// Returns what was written, such as `685 attempts`.
-    pub fn export(&self, file: &Path) -> Result<String> {
+    /// Returns a sentence or two on what was written. `filter` chooses a report's findings.
+    pub fn export(&self, file: &Path, filter: &Filter) -> Result<String> {
         check_target(file)?;
+        if let Some(format) = report::Format::of(file) {
+            return self.export_report(file, format, filter);
+        }
+        ensure!(filter.is_empty(), "a filter chooses findings for .md, .html, .sarif or .csv only");
         let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         match extension.as_str() {
             "jsonl" | "ndjson" => self.export_transcript(file),
-            _ => bail!("{} has no extension that names a format; use .jsonl", file.display()),
+            _ => bail!(
+                "{} has no extension that names a format; use .md, .html, .sarif, .csv or .jsonl",
+                file.display()
+            ),
         }
     }
 
@@ -42,6 +54,6 @@ impl Workbench {
             }
             Ok(())
         })?;
-        Ok(count(total, "attempt"))
+        Ok(format!("wrote {} to {}", count(total, "attempt"), file.display()))
     }
 }

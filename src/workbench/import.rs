@@ -11,7 +11,7 @@ use super::{Options, Workbench};
 pub use crate::exchange::transcript::Unknown;
 use crate::{
     domain::{Act, Attempt, Ending, Judgement, Subject, SystemId, text::count},
-    exchange::{self, Imported, gptlens, transcript},
+    exchange::{self, Imported, gptlens, tools, transcript},
     host::files::{self, MIB},
     session::{self, Batch, Ledger, Store},
 };
@@ -71,7 +71,7 @@ impl Workbench {
     fn read_files(&self, files: &[&PathBuf], unknown: Unknown) -> Result<Imported> {
         let (corpus, taxonomy) = (&*self.corpus, &*self.taxonomy);
         let mut transcripts = transcript::Reading::new(corpus, taxonomy, unknown);
-        let mut logs = Vec::new();
+        let (mut logs, mut reports) = (Vec::new(), Vec::new());
         for file in files {
             if file.is_dir() {
                 logs.extend(gptlens::logs_in(file)?);
@@ -80,7 +80,11 @@ impl Workbench {
             let (name, text) = (file.display().to_string(), files::read_text(file, LIMIT)?);
             let mut values = exchange::values(&name, &text);
             let first = values.next().with_context(|| format!("{name} is empty"))??;
-            if gptlens::recognises(&first.value) {
+            if tools::recognises(&first.value) {
+                for report in std::iter::once(Ok(first)).chain(values) {
+                    reports.push(tools::read(&report?.value, file, corpus, taxonomy)?);
+                }
+            } else if gptlens::recognises(&first.value) {
                 logs.push(dunce::canonicalize(file)?);
             } else if transcript::recognises(&first.value) {
                 transcripts.add(&name, first)?;
@@ -94,6 +98,7 @@ impl Workbench {
         }
         let mut imported = transcripts.finish()?;
         imported.extend(gptlens::read(&logs, corpus, taxonomy)?);
+        imported.extend(tools::gather(reports));
         Ok(imported)
     }
 

@@ -14,6 +14,7 @@ pub mod jobs;
 mod judging;
 mod open;
 mod renames;
+mod report;
 mod rows;
 pub mod scoring;
 mod truth;

@@ -1,0 +1,79 @@
+//! The code that a report shows with a finding.
+
+use crate::domain::{Contract, Language, Span, text::visible};
+
+/// A function up to this long is shown whole, and a longer place is cut to this.
+const LONGEST: u32 = 30;
+const CONTEXT: u32 = 2;
+const MOST_PLACES: usize = 8;
+const WIDEST: usize = 240;
+
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    pub(super) language: Language,
+    pub(super) lines: Vec<Line>,
+    /// The function around the main place, shown or not.
+    pub(super) function: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Line {
+    pub number: u32,
+    /// Without the indentation that all share, and with hidden characters made visible.
+    pub text: String,
+    /// Whether the finding is on it.
+    pub marked: bool,
+    /// Whether lines were left out above it.
+    pub after_gap: bool,
+}
+
+impl Excerpt {
+    pub fn of(contract: &Contract, places: &[Span], function: Option<Span>) -> Self {
+        let around = |place: &Span| {
+            let last = place.last.min(place.first.saturating_add(LONGEST)).saturating_add(CONTEXT);
+            Span::new(place.first.saturating_sub(CONTEXT), last)
+        };
+        let whole = function.filter(|function| function.last - function.first < LONGEST);
+        let outside = |place: &&Span| !whole.is_some_and(|it| it.overlaps(**place));
+        let shown = places.iter().filter(outside).take(MOST_PLACES).map(around);
+        let shown: Vec<_> = shown.chain(whole).collect();
+        let end = shown.iter().map(|span| span.last).max().unwrap_or(0);
+        let mut lines: Vec<Line> = Vec::new();
+        for (number, text) in contract.lines(Span::new(0, end)) {
+            if shown.iter().any(|span| span.contains(number)) {
+                lines.push(Line {
+                    number,
+                    text: readable(text),
+                    marked: places.iter().any(|place| place.contains(number)),
+                    after_gap: lines.last().is_some_and(|above| above.number + 1 < number),
+                });
+            }
+        }
+        dedent(&mut lines);
+        Self { language: contract.language(), lines, function }
+    }
+
+    /// With line numbers, and `>` beside the finding's own lines.
+    pub(super) fn text(&self) -> String {
+        let width = self.lines.last().map_or(0, |line| line.number.to_string().len());
+        let line = |line: &Line| {
+            let gap = if line.after_gap { "  ...\n" } else { "" };
+            let mark = if line.marked { '>' } else { ' ' };
+            format!("{gap}{mark} {:>width$} | {}", line.number, line.text).trim_end().to_owned()
+        };
+        Vec::from_iter(self.lines.iter().map(line)).join("\n")
+    }
+}
+
+fn readable(line: &str) -> String {
+    let (kept, cut) = line.split_at(line.floor_char_boundary(WIDEST));
+    visible(kept).trim_end().replace('\t', "    ") + if cut.is_empty() { "" } else { "…" }
+}
+
+fn dedent(lines: &mut [Line]) {
+    let indent = |line: &Line| line.text.len() - line.text.trim_start_matches(' ').len();
+    let shared = lines.iter().filter(|line| !line.text.is_empty()).map(indent).min().unwrap_or(0);
+    for line in lines {
+        line.text.drain(..shared.min(line.text.len()));
+    }
+}
