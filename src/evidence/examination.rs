@@ -1,13 +1,26 @@
 //! What one contract's code says of each class.
 
-use std::sync::Arc;
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
 
-use super::Outline;
-use crate::domain::{Class, Evidence, Finding, Grade, Place, Severity, Span, Taxonomy};
+use super::{
+    Outline, Slice, context,
+    facts::{Facts, Gap, Model, Program},
+    rules::{Hit, Possible, RULES, Rule},
+};
+use crate::domain::{Class, Evidence, Finding, Grade, Language, Place, Severity, Span, Taxonomy};
 
 #[derive(Debug)]
 pub struct Examination {
     outline: Arc<Outline>,
+    results: Vec<Results>,
+    /// What was not understood, outside any one function.
+    general_gap: Option<(u32, Gap)>,
+    /// For each function that was followed, by its first line: what was not understood when it ran.
+    followed: BTreeMap<u32, Option<(u32, Gap)>>,
 }
 
 /// A place where a rule finds its class supported or possible. A function has at most one a class.
@@ -21,14 +34,15 @@ pub struct Site {
     pub severity: Severity,
 }
 
-/// A function, with what is needed to read it alone.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Slice {
-    /// `Contract.function`.
-    pub function: Arc<str>,
-    pub span: Span,
-    /// The state, structs and modifiers that it touches, ascending.
-    pub needs: Vec<Span>,
+/// What one rule found.
+#[derive(Debug)]
+struct Results {
+    rule: Rule,
+    /// The strongest first.
+    hits: Vec<Hit>,
+    sites: Vec<Site>,
+    /// For each function, by its first line, the strongest hit that concerns it.
+    strongest: HashMap<u32, usize>,
 }
 
 impl Site {
@@ -45,8 +59,27 @@ impl Site {
 }
 
 impl Examination {
-    pub(super) fn new(outline: Arc<Outline>) -> Self {
-        Self { outline }
+    pub(super) fn new(outline: Arc<Outline>, program: &Program) -> Self {
+        let Facts { models, gaps } = Facts::of(program, outline.tokens.count());
+        let results = RULES.into_iter().map(|rule| Results::new(rule, &models, &outline)).collect();
+        let general_gap = match outline.language {
+            Language::Vyper => Some((1, Gap::Vyper)),
+            Language::Solidity => gaps.into_iter().min_by_key(|(line, _)| *line),
+        };
+        let mut followed = BTreeMap::new();
+        for model in &models {
+            for trace in &model.traces {
+                let gap = trace.events.iter().find_map(|event| {
+                    Some((event.via.last().copied().unwrap_or(model.line), event.gap()?))
+                });
+                // The contract's own line stands for what it inherits and for its initial values.
+                for &function in trace.covers.iter().chain([&model.line]) {
+                    let known: &mut Option<_> = followed.entry(function).or_default();
+                    *known = known.or(gap);
+                }
+            }
+        }
+        Self { outline, results, general_gap, followed }
     }
 
     pub fn outline(&self) -> &Outline {
@@ -54,19 +87,55 @@ impl Examination {
     }
 
     /// The evidence that a class is present anywhere in the contract.
-    pub fn class(&self, _: &Class) -> Evidence {
-        no_rule()
+    pub fn class(&self, class: &Class) -> Evidence {
+        let Some(results) = self.results(class) else { return no_rule() };
+        let Some(first) = results.sites.first() else {
+            return results.without_site(results.hits.first(), self.gap());
+        };
+        let equals = results.sites.iter().take_while(|site| site.grade == first.grade);
+        let lines: BTreeSet<_> = equals.flat_map(|site| site.lines.iter().copied()).collect();
+        Evidence { lines: Vec::from_iter(lines), ..first.evidence() }
     }
 
-    /// Supported sites first, then in the order of the file.
-    pub fn sites(&self, _: &Class) -> &[Site] {
-        &[]
+    /// Supported sites first, then the more severe, then in the order of the file.
+    pub fn sites(&self, class: &Class) -> &[Site] {
+        self.results(class).map_or(&[], |results| &results.sites)
     }
 
-    /// The evidence for one claim, at its own place.
+    /// The evidence for one claim, in the functions that it names. It can be refuted there while
+    /// its class is supported elsewhere. A claim that names none gets its class's evidence.
     pub fn finding(&self, finding: &Finding, taxonomy: &Taxonomy) -> Evidence {
-        let class = finding.class.as_ref().and_then(|id| taxonomy.class(id));
-        class.map_or_else(no_rule, |class| self.class(class))
+        let Some(class) = finding.class.as_ref().and_then(|id| taxonomy.class(id)) else {
+            return no_rule();
+        };
+        let Some(results) = self.results(class) else { return no_rule() };
+        let own = results.sites.iter().find(|site| site.place.anchor == finding.place.anchor);
+        let Some(functions) = self.functions_of(&finding.place) else {
+            return own.map_or_else(|| self.class(class), Site::evidence);
+        };
+        let strongest =
+            functions.iter().filter_map(|function| results.strongest.get(function)).min();
+        match (own, strongest.map(|&index| &results.hits[index])) {
+            (Some(site), hit) if hit.is_none_or(|hit| hit.grade <= site.grade) => site.evidence(),
+            (_, Some(hit)) if hit.grade > Grade::Refuted => evidence(hit),
+            (_, _) if functions.iter().any(|function| !self.followed.contains_key(function)) => {
+                possible(
+                    None,
+                    self.general_gap.map_or(
+                        "nothing in this file calls this function, so it was not followed",
+                        |(_, gap)| gap.reason(),
+                    ),
+                )
+            }
+            (_, hit) => {
+                let gap = functions.iter().find_map(|function| *self.followed.get(function)?);
+                let mut evidence = results.without_site(hit, self.general_gap.or(gap));
+                if evidence.grade == Grade::Refuted && !results.sites.is_empty() {
+                    evidence.reason.insert_str(0, "in this function, ");
+                }
+                evidence
+            }
+        }
     }
 
     /// Whether the code that a finding quotes is in the file; `None` if it quotes none.
@@ -76,21 +145,120 @@ impl Examination {
     }
 
     /// Whether the grounded view leaves a system's claim of this class standing.
+    ///
+    /// A possible claim stands if some code was not understood, and otherwise as its rule says.
     pub fn keeps(&self, class: &Class) -> bool {
-        self.class(class).grade != Grade::Refuted
+        let Some(results) = self.results(class) else { return true };
+        match results.sites.first().map(|site| site.grade) {
+            Some(Grade::Supported) => true,
+            Some(_) if results.rule.possible == Possible::Kept => true,
+            _ => self.gap().is_some(),
+        }
     }
 
     pub fn slices(&self) -> Vec<Slice> {
-        let slice = |function: &super::Function| Slice {
-            function: function.qualified.clone(),
-            span: function.span,
-            needs: Vec::new(),
-        };
-        self.outline.functions().iter().map(slice).collect()
+        context::slices(&self.outline)
+    }
+
+    fn results(&self, class: &Class) -> Option<&Results> {
+        self.results.iter().find(|results| results.rule.name == class.rule())
+    }
+
+    fn gap(&self) -> Option<(u32, Gap)> {
+        self.general_gap.or_else(|| self.followed.values().find_map(|gap| *gap))
+    }
+
+    /// The first lines of the functions that a place touches, if each of its spans starts in one.
+    fn functions_of(&self, place: &Place) -> Option<Vec<u32>> {
+        place.anchor.function.as_ref()?;
+        let all = self.outline.functions();
+        let touched = place.lines.iter().flat_map(|&span| {
+            let first = all.partition_point(|function| function.span.last < span.first);
+            all[first..].iter().take_while(move |function| function.span.overlaps(span))
+        });
+        Some(Vec::from_iter(touched.map(|function| function.span.first)))
+            .filter(|all| !all.is_empty())
     }
 }
 
+impl Results {
+    fn new(rule: Rule, models: &[Model], outline: &Outline) -> Self {
+        let found = models
+            .iter()
+            .flat_map(|model| (rule.find)(model).into_iter().map(|hit| in_this_file(hit, model)));
+        let mut hits: Vec<_> = found.collect();
+        // Lines would tie or not by the file's layout, so equals keep the order in which they were found.
+        hits.sort_by_key(|hit| Reverse((hit.grade, hit.severity)));
+        let mut strongest = HashMap::new();
+        for (index, hit) in hits.iter().enumerate() {
+            for function in
+                hit.lines.iter().chain(&hit.via).filter_map(|&line| outline.function_at(line))
+            {
+                strongest.entry(function.span.first).or_insert(index);
+            }
+        }
+        Self { rule, sites: sites(&hits, outline), hits, strongest }
+    }
+
+    fn without_site(&self, cleared: Option<&Hit>, gap: Option<(u32, Gap)>) -> Evidence {
+        match gap {
+            Some((line, gap)) => possible((gap != Gap::Vyper).then_some(line), gap.reason()),
+            None => {
+                let reason = cleared.map_or(self.rule.absent, |hit| hit.reason).into();
+                Evidence { grade: Grade::Refuted, lines: Vec::new(), reason }
+            }
+        }
+    }
+}
+
+/// What lies wholly in another file is reported there, and only hinted at in its heirs.
+fn in_this_file(hit: Hit, model: &Model) -> Hit {
+    match hit.line {
+        None if hit.grade > Grade::Refuted => Hit {
+            grade: Grade::Possible,
+            severity: Severity::Info,
+            reason: "code that it inherits from another file may have it",
+            line: Some(model.line),
+            lines: vec![model.line],
+            via: Vec::new(),
+        },
+        _ => hit,
+    }
+}
+
+/// One site for each function, from its strongest hits.
+fn sites(hits: &[Hit], outline: &Outline) -> Vec<Site> {
+    let mut groups = indexmap::IndexMap::<u32, (&Hit, u32, BTreeSet<u32>)>::new();
+    for hit in hits.iter().filter(|hit| hit.grade > Grade::Refuted) {
+        let Some(line) = hit.line else { continue };
+        let home = outline.function_at(line).map_or(line, |function| function.span.first);
+        let (first, _, lines) = groups.entry(home).or_insert((hit, line, BTreeSet::new()));
+        if hit.grade == first.grade {
+            lines.extend(&hit.lines);
+        }
+    }
+    let site = |(hit, main, lines): (&Hit, u32, BTreeSet<u32>)| {
+        let spans = [main].into_iter().chain(lines.iter().copied().filter(|&line| line != main));
+        Site {
+            grade: hit.grade,
+            place: outline.place(spans.map(Span::line).collect()),
+            lines: Vec::from_iter(lines),
+            reason: hit.reason.into(),
+            severity: hit.severity,
+        }
+    };
+    groups.into_values().map(site).collect()
+}
+
+fn evidence(hit: &Hit) -> Evidence {
+    let lines = Vec::from_iter(BTreeSet::from_iter(hit.lines.iter().copied()));
+    Evidence { grade: hit.grade, lines, reason: hit.reason.into() }
+}
+
+fn possible(line: Option<u32>, reason: &str) -> Evidence {
+    Evidence { grade: Grade::Possible, lines: Vec::from_iter(line), reason: reason.into() }
+}
+
 fn no_rule() -> Evidence {
-    let reason = "no rule examines this kind of claim".into();
-    Evidence { grade: Grade::Possible, lines: Vec::new(), reason }
+    possible(None, "no rule examines this kind of claim")
 }

@@ -16,6 +16,7 @@ mod open;
 mod renames;
 mod report;
 mod rows;
+pub mod scan;
 pub mod scoring;
 mod truth;
 pub mod tune;

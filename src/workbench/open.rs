@@ -16,7 +16,7 @@ use crate::{
     session::{self, Ledger, Store},
 };
 
-const DEFAULT_TAXONOMY: &str = "dasp";
+pub(super) const DEFAULT_TAXONOMY: &str = "dasp";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

@@ -11,11 +11,11 @@ use crate::domain::{Anchor, Contract, Language, Place, Span, digest};
 
 #[derive(Debug)]
 pub struct Outline {
-    tokens: Tokens,
-    language: Language,
+    pub(super) tokens: Tokens,
+    pub(super) language: Language,
     lines: u32,
     functions: Vec<Function>,
-    #[allow(dead_code)]
+
     pub(super) unit: Unit,
     anchors: OnceLock<Vec<Anchor>>,
     whole: OnceLock<Arc<str>>,

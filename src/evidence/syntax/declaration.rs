@@ -89,12 +89,11 @@ impl Lowering<'_> {
     }
 
     fn state_variable(&self, node: Node) -> StateVariable {
-        let words = || self.tokens.texts(self.range(node)).take_while(|&word| word != "=");
+        let mut words = self.tokens.texts(self.range(node)).take_while(|&word| word != "=");
         StateVariable {
             variable: self.variable(node),
             span: self.span(node),
-            fixed: words().any(|word| matches!(word, "constant" | "immutable")),
-            public: words().any(|word| word == "public"),
+            constant: words.any(|word| word == "constant"),
             value: self.field_expression(node, "value"),
         }
     }
@@ -142,6 +141,7 @@ impl Lowering<'_> {
             span: self.span(node),
             tokens: self.range(node),
             exposed: !says(&["internal", "private"]) && owner.kind != DefinitionKind::File,
+            private: says(&["private"]),
             read_only: says(&["view", "pure", "constant"]),
             payable: says(&["payable"]),
             parameters: self.parameters(node),

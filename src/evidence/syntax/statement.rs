@@ -35,7 +35,7 @@ impl Lowering<'_> {
                 let expr = self.expression(node.named_child(0)?);
                 match &expr.kind {
                     ExprKind::Name(name) if &**name == "_" => Statement::Placeholder,
-                    ExprKind::Name(name) if &**name == "throw" => Statement::Revert { line },
+                    ExprKind::Name(name) if &**name == "throw" => Statement::Revert,
                     _ => Statement::Expr(expr),
                 }
             }
@@ -46,13 +46,13 @@ impl Lowering<'_> {
             },
             "return_statement" => {
                 let value = node.named_child(0).map(|value| self.expression(value));
-                Statement::Return { line, value }
+                Statement::Return { value }
             }
             "emit_statement" => {
                 let arguments = expression::arguments(self.tokens, self.range(node));
-                Statement::Emit { line, arguments }
+                Statement::Emit { arguments }
             }
-            "revert_statement" => Statement::Revert { line },
+            "revert_statement" => Statement::Revert,
             "break_statement" | "continue_statement" => Statement::Jump,
             "assembly_statement" => self.assembly(node),
             _ => return None,

@@ -63,9 +63,7 @@ pub struct Record {
 pub struct StateVariable {
     pub variable: Variable,
     pub span: Span,
-    /// `constant` or `immutable`.
-    pub fixed: bool,
-    pub public: bool,
+    pub constant: bool,
     pub value: Option<Expr>,
 }
 
@@ -125,6 +123,7 @@ pub struct Function {
     pub tokens: Range<usize>,
     /// `public` or `external`, or unstated.
     pub exposed: bool,
+    pub private: bool,
     /// `view`, `pure` or `constant`.
     pub read_only: bool,
     pub payable: bool,
@@ -174,16 +173,12 @@ pub enum Statement {
         catches: Vec<Statement>,
     },
     Return {
-        line: u32,
         value: Option<Expr>,
     },
     Emit {
-        line: u32,
         arguments: Vec<Expr>,
     },
-    Revert {
-        line: u32,
-    },
+    Revert,
     /// `break` or `continue`.
     Jump,
     /// A modifier's `_`.
@@ -259,4 +254,15 @@ pub enum Operator {
     Divide,
     Remainder,
     Power,
+}
+
+impl Type {
+    /// The name of the type that it is, or holds.
+    pub fn element(&self) -> Option<&Name> {
+        match self {
+            Self::Named(name) => Some(name),
+            Self::Mapping(of) | Self::Array { of, .. } => of.element(),
+            _ => None,
+        }
+    }
 }

@@ -1,0 +1,148 @@
+//! Who can make an event happen.
+
+use std::collections::HashSet;
+
+use super::{Entry, Event, Head, Model, Source, Trace, Value, model::Cell};
+use crate::evidence::syntax::Operator;
+
+/// The least restricted comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    Anyone,
+    /// Whoever has a balance, an allowance, a signature or a record of their own.
+    Holder,
+    /// Code that was not understood, or a caller that is not at hand, may restrict it.
+    Unknown,
+    /// Only accounts that the contract's deployer or its administrators have named.
+    Privileged,
+}
+
+impl Access {
+    pub fn is_open(self) -> bool {
+        self <= Self::Holder
+    }
+}
+
+impl Model {
+    pub fn access(&self, trace: &Trace, event: &Event) -> Access {
+        let is_trusted =
+            |place: &&Value| place.cell().is_none_or(|cell| !self.unguarded.contains(&cell));
+        let mut checks = trace.holding(event).filter_map(|condition| self.authorities(condition));
+        if trace.entry == Entry::Deployment || checks.any(|places| places.iter().all(is_trusted)) {
+            Access::Privileged
+        } else if trace.is_obscure {
+            Access::Unknown
+        } else if trace.holding(event).any(ties_to_caller) {
+            Access::Holder
+        } else {
+            Access::Anyone
+        }
+    }
+
+    /// If a condition admits only certain callers, the places in storage that say which.
+    pub fn authorities<'v>(&self, condition: &'v Value) -> Option<Vec<&'v Value>> {
+        let is_set = |constant: &Value| constant.sources().is_empty() && !constant.is_zero();
+        let role = |place: &'v Value| self.is_role(place).then(|| vec![place]);
+        match condition.term() {
+            (Head::Binary(Operator::Or), [a, b]) => {
+                Some([self.authorities(a)?, self.authorities(b)?].concat())
+            }
+            (Head::Binary(Operator::And), [a, b]) => {
+                self.authorities(a).or_else(|| self.authorities(b))
+            }
+            (Head::Binary(Operator::Equal), _) => condition.compared().find_map(|(one, other)| {
+                let is_named = !other.sources().any(&[
+                    Source::Input,
+                    Source::Sender,
+                    Source::Origin,
+                    Source::Signer,
+                ]);
+                if is_actor(one) && is_named && !other.is_zero() {
+                    Some(other.places().collect())
+                } else {
+                    role(one).filter(|_| is_set(other))
+                }
+            }),
+            (Head::Binary(Operator::Unequal), _) => {
+                condition.compared().find_map(|(one, other)| role(one).filter(|_| other.is_zero()))
+            }
+            (Head::Binary(Operator::Less), [least, place]) if least.sources().is_empty() => {
+                role(place)
+            }
+            (Head::Binary(Operator::AtMost), [least, place]) if is_set(least) => role(place),
+            _ => role(condition),
+        }
+    }
+
+    fn is_role(&self, place: &Value) -> bool {
+        place.keys().any(is_actor)
+            && !place.is_length()
+            && place.cell().is_some_and(|cell| !self.amounts.contains(&cell))
+    }
+
+    pub fn checks_caller(&self, trace: &Trace, event: &Event) -> bool {
+        trace.holding(event).any(|condition| self.authorities(condition).is_some())
+    }
+
+    pub(super) fn find_unguarded(&self) -> HashSet<Cell> {
+        let open = self
+            .traces
+            .iter()
+            .filter(|trace| trace.entry == Entry::Transaction && !trace.is_obscure);
+        let writes = open.flat_map(|trace| {
+            trace.writes().filter(move |(event, write)| {
+                !write.value.is_zero()
+                    && !self.checks_caller(trace, event)
+                    && !trace.runs_once(event)
+            })
+        });
+        writes.filter_map(|(_, write)| write.place.cell()).collect()
+    }
+}
+
+impl Trace {
+    /// Whether it requires a variable to be unset and then sets it, as an initialiser does.
+    pub fn runs_once(&self, event: &Event) -> bool {
+        let is_set = |place: &Value| {
+            place.slot().is_some()
+                && place.keys().next().is_none()
+                && self.leaves.iter().any(|(left, value)| left == place && !value.is_zero())
+        };
+        self.holding(event).flat_map(|condition| condition.chain(Operator::Or)).any(|condition| {
+            match condition.term() {
+                (Head::Not, [flag]) => is_set(flag),
+                (Head::Binary(Operator::Equal | Operator::AtMost), [a, b]) => {
+                    (is_set(a) && b.is_zero()) || (is_set(b) && a.is_zero())
+                }
+                (Head::Binary(Operator::Less), [version, next]) => {
+                    is_set(version) && next.as_number().is_some()
+                }
+                _ => false,
+            }
+        })
+    }
+}
+
+/// The caller, or whoever signed for the call.
+fn is_actor(value: &Value) -> bool {
+    match value.term() {
+        (Head::Either, parts) => parts.iter().any(is_actor),
+        _ => value.is_caller() || value.is(Source::Signer),
+    }
+}
+
+/// Whether a condition asks something of the caller. Not being someone, or not being listed, is no such thing.
+fn ties_to_caller(condition: &Value) -> bool {
+    match condition.term() {
+        (Head::Binary(Operator::Or), parts) => parts.iter().all(ties_to_caller),
+        (Head::Binary(Operator::And), parts) => parts.iter().any(ties_to_caller),
+        (Head::Not, _) => false,
+        (Head::Binary(Operator::Unequal), parts) if parts.iter().any(is_actor) => false,
+        (Head::Binary(Operator::Equal), parts)
+            if parts.iter().all(is_actor) || parts.iter().any(Value::is_zero) =>
+        {
+            false
+        }
+        _ => condition.nodes().any(is_actor),
+    }
+}

@@ -1,0 +1,243 @@
+//! Integer overflow and underflow (SWC-101): an operation wraps round and the contract goes on.
+//!
+//! - Supported: in a function with effects, an operation that the compiler does not check takes an
+//!   input that nothing bounds, and its result is not checked either.
+//! - Possible: an operation could wrap, but only on values that callers do not freely choose.
+//! - Refuted: every operation is checked by the compiler, by a test, or by the size of its operands.
+
+use std::collections::HashSet;
+
+use super::{Hit, Possible, Rule};
+use crate::{
+    domain::Severity,
+    evidence::{
+        facts::{Arithmetic, Entry, Event, Head, Model, Source, Trace, Value, What},
+        syntax::Operator::{self, *},
+    },
+};
+
+pub const RULE: Rule = Rule {
+    name: "arithmetic",
+    find,
+    absent: "there is no addition, subtraction or multiplication that could wrap round",
+    possible: Possible::Dropped,
+};
+
+fn find(model: &Model) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    for trace in &model.traces {
+        let checks = Checks::of(trace);
+        let matters = trace.entry == Entry::Transaction && !trace.read_only;
+        for event in &trace.events {
+            hits.extend(match &event.what {
+                What::Arithmetic(sum) if sum.operator != Remainder => {
+                    Some(judge(model, &checks, event, sum, matters))
+                }
+                What::Narrow { value, bits } => {
+                    narrowing(model, trace, &checks, event, value, *bits)
+                }
+                _ => None,
+            });
+        }
+    }
+    hits
+}
+
+fn judge(model: &Model, checks: &Checks, event: &Event, sum: &Arithmetic, matters: bool) -> Hit {
+    let size = |value| model.size(value, &event.known);
+    if sum.checked {
+        return Hit::refuted(event, "from 0.8 the compiler reverts on overflow");
+    }
+    let fits = match sum.operator {
+        Subtract if sum.signed => {
+            size(&sum.left).max(size(&sum.right)).bits < f64::from(sum.bits - 1)
+        }
+        Subtract => is_at_most(&sum.right, &sum.left, &event.known),
+        _ => {
+            size(&sum.result).bits <= f64::from(sum.bits) - 0.5 || counts_up_to_a_limit(sum, event)
+        }
+    };
+    if fits || checks.covers(sum) {
+        return Hit::refuted(event, "every operation is bounded or checked for overflow");
+    }
+    let is_input = |value: &Value| value.sources().has(Source::Input);
+    let is_free = |value| is_input(value) && size(value).free && !checks.totalled.contains(value);
+    let Arithmetic { left, right, .. } = sum;
+    let is_driven = match sum.operator {
+        Subtract => is_free(right),
+        Add => [(left, right), (right, left)].iter().any(|(one, other)| {
+            is_free(one) && size(one).bits >= f64::from(sum.bits) && other.as_number().is_none()
+        }),
+        // A price that an administrator sets is as unbounded as an input.
+        _ => {
+            is_free(left)
+                || is_free(right)
+                || (is_input(&sum.result)
+                    && [left, right].iter().any(|one| one.slot().is_some() && size(one).free))
+        }
+    };
+    match sum.operator {
+        _ if !is_driven || !matters => Hit::possible(
+            event,
+            "an operation is not checked for overflow, but no unbounded input of a transaction drives it",
+        ),
+        Subtract => Hit::supported(
+            event,
+            Severity::High,
+            "an input is subtracted with no check that it is small enough",
+        ),
+        Add => Hit::supported(
+            event,
+            Severity::High,
+            "an unbounded input is added with no check for overflow",
+        ),
+        _ => Hit::supported(
+            event,
+            Severity::High,
+            "an unbounded value is multiplied with no check for overflow",
+        ),
+    }
+}
+
+fn narrowing(
+    model: &Model,
+    trace: &Trace,
+    checks: &Checks,
+    event: &Event,
+    value: &Value,
+    bits: u16,
+) -> Option<Hit> {
+    let size = model.size(value, &event.known);
+    let is_digest = value.nodes().any(|node| matches!(node.head(), Head::Hash | Head::BlockHash));
+    let is_clock = value.sources().any(&[Source::Timestamp, Source::BlockNumber]) && bits >= 32;
+    if size.bits <= f64::from(bits)
+        || is_digest
+        || is_clock
+        || checks.pairs.contains(&(value, value))
+    {
+        return None;
+    }
+    let is_driven =
+        trace.entry == Entry::Transaction && size.free && value.sources().has(Source::Input);
+    Some(
+        match trace.writes().take(256).find(|(_, write)| is_driven && write.value.mentions(value)) {
+            Some((write, _)) => Hit::supported(
+                event,
+                Severity::Medium,
+                "an unbounded input is cut to a narrower type and stored",
+            )
+            .with(write),
+            None => Hit::possible(event, "a conversion to a narrower type may drop high bits"),
+        },
+    )
+}
+
+/// `i + 1` where `i` is below something of its own type.
+fn counts_up_to_a_limit(sum: &Arithmetic, event: &Event) -> bool {
+    let below = |condition: &Value| {
+        condition.ordered().is_some_and(|(lesser, limit)| {
+            *lesser == sum.left
+                && (sum.bits == 256
+                    || limit.as_number().is_some_and(|limit| limit < f64::from(sum.bits).exp2()))
+        })
+    };
+    sum.operator == Add && sum.right.as_number().is_some() && event.known.iter().any(below)
+}
+
+/// Whether `small <= large` follows from the form of the two, or from what is known.
+fn is_at_most(small: &Value, large: &Value, known: &[Value]) -> bool {
+    let proves = |condition: &Value| match (condition.ordered(), small.as_number()) {
+        (Some((lesser, greater)), _) if is_part(small, lesser) && is_part(greater, large) => true,
+        (Some((lesser, greater)), Some(1.0)) => {
+            greater == large && condition.operands(Less).is_some() && lesser != large
+        }
+        (None, number) => {
+            condition.compared().any(|(one, other)| match condition.operands(Equal) {
+                Some(_) => one == small && other == large,
+                None => number == Some(1.0) && one == large && other.is_zero(),
+            })
+        }
+        _ => false,
+    };
+    let is_recent = small.as_number().is_some()
+        && (large.is(Source::Timestamp) || large.is(Source::BlockNumber));
+    is_recent || is_part(small, large) || known.iter().any(proves)
+}
+
+/// Whether `part` is `whole`, one of its addends, or a fraction of it.
+fn is_part(part: &Value, whole: &Value) -> bool {
+    if let (Some(part), Some(whole)) = (part.as_number(), whole.as_number()) {
+        return part <= whole;
+    }
+    let is_fraction = part.operands(Divide).is_some_and(|(numerator, divisor)| {
+        let scaled = numerator.operands(Multiply).into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
+        numerator == whole
+            || scaled.into_iter().any(|(base, factor)| {
+                base == whole && factor.as_number().is_some() && is_part(factor, divisor)
+            })
+    });
+    let is_rest = [Remainder, Subtract]
+        .into_iter()
+        .any(|operator| part.operands(operator).is_some_and(|(from, _)| from == whole));
+    part.is_zero() || part == whole || is_fraction || is_rest || whole.chain(Add).contains(&part)
+}
+
+/// The comparisons that a trace makes, before or after an operation.
+struct Checks<'t> {
+    /// In both orders.
+    pairs: HashSet<(&'t Value, &'t Value)>,
+    /// The products that are divided again and compared.
+    divided: HashSet<&'t Value>,
+    /// `(a, b)` where `a` is compared with a constant less `b`, or a constant over `b`.
+    headroom: HashSet<(Operator, &'t Value, &'t Value)>,
+    /// What is added, with a check, to a grand total. That bounds every account's share of it.
+    totalled: HashSet<&'t Value>,
+}
+
+impl<'t> Checks<'t> {
+    fn of(trace: &'t Trace) -> Self {
+        let results = trace.events.iter().filter_map(|event| {
+            if let What::Return(value) = &event.what { Some(value) } else { None }
+        });
+        let conditions = trace.tests().map(|(_, condition)| condition).chain(results);
+        let pairs: HashSet<_> =
+            conditions.flat_map(Value::nodes).flat_map(Value::compared).collect();
+        let divided = pairs
+            .iter()
+            .filter_map(|(quotient, _)| quotient.operands(Divide))
+            .map(|(product, _)| product)
+            .collect();
+        let headroom = pairs.iter().flat_map(|&(one, room)| {
+            [(Subtract, Add), (Divide, Multiply)].into_iter().filter_map(
+                move |(inverse, operator)| {
+                    let (most, other) = room.operands(inverse)?;
+                    (!most.sources().has(Source::Input)).then_some((operator, one, other))
+                },
+            )
+        });
+        let headroom = headroom.collect();
+        let mut checks = Self { pairs, divided, headroom, totalled: HashSet::new() };
+        for event in &trace.events {
+            if let What::Arithmetic(sum @ Arithmetic { operator: Add, .. }) = &event.what
+                && matches!(sum.left.head(), Head::Slot(_))
+                && (sum.checked || checks.covers(sum))
+            {
+                checks.totalled.insert(&sum.right);
+            }
+        }
+        checks
+    }
+
+    fn covers(&self, sum: &Arithmetic) -> bool {
+        let Arithmetic { operator, left, right, result, .. } = sum;
+        let compares = |operand| self.pairs.contains(&(result, operand));
+        let has_headroom = self.headroom.contains(&(*operator, left, right))
+            || self.headroom.contains(&(*operator, right, left));
+        match operator {
+            Add => compares(left) || compares(right) || has_headroom,
+            Subtract => compares(left),
+            Multiply => self.divided.contains(result) || has_headroom,
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Denial of service (SWC-113, 128): a function can be made to fail for good, by running out of gas
+//! or by one account refusing a call.
+//!
+//! - Supported: a loop or a deletion runs over storage that keeps growing; or the function reverts
+//!   when one of many recipients, or an earlier caller, refuses a payment.
+//! - Possible: a loop has no fixed bound, or the function depends on paying someone else.
+//! - Refuted: every loop is bounded by a constant or by the caller's own input, and no one but the
+//!   caller can make a call fail.
+
+use super::{Hit, Possible, Rule};
+use crate::{
+    domain::Severity,
+    evidence::{
+        facts::{Access, Call, Entry, Event, Head, Model, Source, Trace, Value, What, Write},
+        syntax::{Operator, Type},
+    },
+};
+
+pub const RULE: Rule = Rule {
+    name: "denial_of_service",
+    find,
+    absent: "no loop runs over state that can grow, and no other account can make a call fail",
+    possible: Possible::Dropped,
+};
+
+fn find(model: &Model) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    for trace in model.functions() {
+        for (index, event) in trace.events.iter().enumerate() {
+            hits.extend(match &event.what {
+                What::Loop { condition } => unbounded(model, trace, index, condition.as_ref()),
+                What::Call(call) => refusal(model, trace, event, call),
+                What::Write(write) => clearing(model, event, write),
+                What::Destroy if model.access(trace, event) != Access::Privileged => {
+                    Some(Hit::possible(event, "the contract can be destroyed without privilege"))
+                }
+                _ => None,
+            });
+        }
+    }
+    hits
+}
+
+fn unbounded(model: &Model, trace: &Trace, index: usize, condition: Option<&Value>) -> Option<Hit> {
+    let event = &trace.events[index];
+    let limits = condition.map(|condition| condition.chain(Operator::And)).unwrap_or_default();
+    let is_fixed = |limit: &&Value| {
+        limit.ordered().is_some()
+            && !limit.sources().any(&[
+                Source::External,
+                Source::Unknown,
+                Source::Payment,
+                Source::Balance,
+                Source::Timestamp,
+            ])
+            && limit.places().all(|place| !model.contents(place).changes)
+    };
+    let body = || {
+        trace.events[index + 1..]
+            .iter()
+            .take_while(|inner| trace.loops(inner).any(|outer| outer == index))
+    };
+    let appends = body().find(|inner| {
+        inner.write().is_some_and(|write| write.place.is_length() && write.accumulates())
+    });
+    let matters = trace.entry == Entry::Transaction && trace.has_effects();
+    if limits.iter().any(is_fixed) {
+        let fills = appends.filter(|_| matters && model.access(trace, event).is_open());
+        return fills.map(|append| {
+            Hit::possible(event, "anyone can append to an array in a loop").with(append)
+        });
+    }
+    let mut places = limits.iter().flat_map(|limit| limit.places());
+    let grown =
+        places.find_map(|place| growth(model, place)).filter(|_| matters && !body().any(halves));
+    Some(match grown {
+        Some(growth) => Hit::supported(
+            event,
+            Severity::Medium,
+            "a loop runs over storage that can grow until no block has the gas for it",
+        )
+        .with(growth),
+        None => Hit::possible(event, "a loop has no fixed bound"),
+    })
+}
+
+/// A binary search takes few rounds, however long the list.
+fn halves(event: &Event) -> bool {
+    let is_middle = |node: &Value| {
+        node.operands(Operator::Divide).is_some_and(|(span, two)| {
+            two.as_number() == Some(2.0)
+                && span.nodes().any(|end| matches!(end.head(), Head::Varying(_)))
+        })
+    };
+    event.condition().is_some_and(|condition| condition.nodes().any(is_middle))
+}
+
+/// A write that adds to a length or a count, with no cap on it.
+fn growth<'m>(model: &'m Model, place: &Value) -> Option<&'m Event> {
+    model.contents(place).grows?;
+    let mut growths = model.writes_to(place).filter(|(trace, event, write)| {
+        let caps = |condition: &Value| {
+            condition.ordered().is_some_and(|(count, most)| {
+                count.places().any(|count| count.cell() == place.cell())
+                    && most.as_number().is_some_and(|most| most <= 256.0)
+            })
+        };
+        write.accumulates()
+            && write.value.operands(Operator::Add).is_some()
+            && !trace.holding(event).any(caps)
+    });
+    growths.next().map(|(_, event, _)| event)
+}
+
+fn clearing(model: &Model, event: &Event, write: &Write) -> Option<Hit> {
+    let length = match write.ty {
+        Type::Array { dynamic: true, .. } => write.place.field(&"length".into()),
+        _ if write.place.is_length() && write.value.is_zero() => write.place.clone(),
+        _ => return None,
+    };
+    let (reason, growth) = (
+        "an array that can grow is cleared in one go, at a cost for each element",
+        growth(model, &length)?,
+    );
+    let is_open = model.contents(&length).grows.is_some_and(Access::is_open);
+    Some(
+        if is_open {
+            Hit::supported(event, Severity::Medium, reason)
+        } else {
+            Hit::possible(event, reason)
+        }
+        .with(growth),
+    )
+}
+
+fn refusal(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Option<Hit> {
+    if call.target.is_caller() || !(call.pays() || call.yields_control) {
+        return None;
+    }
+    let varies = |value: &Value| value.nodes().any(|node| matches!(node.head(), Head::Varying(_)));
+    let is_stored = call.target.slot().is_some() && !call.target.is_callers_entry();
+    let is_strangers = is_stored && model.is_chosen(&call.target);
+    if let Some(round) = event.within.map(|index| &trace.events[index]) {
+        let is_one_of_many =
+            varies(&call.target) || is_stored && call.target.keys().next().is_some();
+        let hit = if call.pays() && is_one_of_many && trace.needs(call) {
+            Hit::supported(
+                event,
+                Severity::Medium,
+                "one recipient who refuses a payment reverts the whole loop",
+            )
+        } else {
+            Hit::possible(event, "a loop makes external calls")
+        };
+        return Some(hit.with(round));
+    }
+    if !is_strangers || !trace.needs(call) {
+        return None;
+    }
+    let replaces =
+        trace.writes().find(|(_, write)| write.place == call.target && write.value.is_caller());
+    Some(match replaces.filter(|_| call.pays() && model.access(trace, event).is_open()) {
+        Some((write, _)) => Hit::supported(
+            event,
+            Severity::High,
+            "an earlier caller who refuses a refund can never be replaced",
+        )
+        .with(write),
+        None => Hit::possible(
+            event,
+            "the function reverts if an account that another caller chose refuses a call",
+        ),
+    })
+}

@@ -1,0 +1,237 @@
+//! Reentrancy (SWC-107): the contract hands control to another before it has finished updating its
+//! state, so that the other can call back and act on the stale state.
+//!
+//! - Supported: without privilege, a call that forwards gas reaches an account that the caller can
+//!   choose, state that it relied on is written afterwards, and no lock keeps the callee out.
+//! - Possible: a state write follows such a call, but the callee or the caller is trusted, or
+//!   nothing relied on that state.
+//! - Refuted: no write follows one, or a lock shuts every function that uses what is written.
+
+use std::collections::HashMap;
+
+use super::{Hit, Possible, Rule};
+use crate::{
+    domain::Severity,
+    evidence::facts::{
+        Access, Call, CallKind, Entry, Event, Head, Model, Slot, Trace, Value, Write,
+    },
+};
+
+pub const RULE: Rule = Rule {
+    name: "reentrancy",
+    find,
+    absent: "no external call that forwards gas precedes a state write",
+    possible: Possible::Dropped,
+};
+
+/// For each state variable, the events of open functions that depend on it or write it.
+type Uses<'m> = HashMap<&'m Slot, Vec<(&'m Trace, &'m Event)>>;
+
+struct Window<'m> {
+    model: &'m Model,
+    trace: &'m Trace,
+    index: usize,
+    event: &'m Event,
+    call: &'m Call,
+}
+
+fn find(model: &Model) -> Vec<Hit> {
+    let uses = uses(model);
+    let mut hits = Vec::new();
+    for trace in model.functions().filter(|trace| trace.ends.is_some()) {
+        for (index, event) in trace.events.iter().enumerate() {
+            if let Some(call) = event.call().filter(|call| call.yields_control) {
+                hits.extend(Window { model, trace, index, event, call }.judge(&uses));
+            }
+        }
+    }
+    hits
+}
+
+impl<'m> Window<'m> {
+    fn judge(&self, uses: &Uses<'m>) -> Option<Hit> {
+        let later =
+            self.trace.writes().filter(|(event, _)| event.after.binary_search(&self.index).is_ok());
+        let (releases, stale): (Vec<_>, Vec<_>) =
+            later.partition(|(_, write)| self.releases_lock(write));
+        if stale.is_empty() {
+            return self.without_later_writes(!releases.is_empty());
+        }
+        let (locked, open): (Vec<_>, Vec<_>) =
+            stale.into_iter().partition(|(_, write)| self.shuts(self.trace, self.event, write));
+        let relied: Vec<_> = open
+            .iter()
+            .filter(|(_, write)| self.relies_on(write))
+            .map(|(event, _)| *event)
+            .collect();
+        let other_door = || {
+            locked.iter().find_map(|&(event, write)| Some((event, self.other_door(uses, write)?)))
+        };
+        if !relied.is_empty() {
+            Some(self.exposed(
+                "an external call precedes the update of state that it relied on",
+                &relied,
+            ))
+        } else if let Some((write, door)) = other_door() {
+            Some(self.exposed(
+                "the lock leaves open another function that uses state written after the call",
+                &[write, door],
+            ))
+        } else if open.is_empty() {
+            Some(Hit::refuted(
+                self.event,
+                "a lock shuts every function that uses the state written after the call",
+            ))
+        } else {
+            let writes: Vec<_> = open.iter().map(|(event, _)| *event).collect();
+            Some(if self.call.kind == CallKind::Raw && self.call.pays() {
+                self.exposed("ether is sent with all gas before state is updated", &writes)
+            } else {
+                self.hit(
+                    Hit::possible(
+                        self.event,
+                        "a state write follows an external call, which did not rely on it",
+                    ),
+                    &writes,
+                )
+            })
+        }
+    }
+
+    fn without_later_writes(&self, is_locked: bool) -> Option<Hit> {
+        if is_locked {
+            return Some(Hit::refuted(
+                self.event,
+                "only a lock is written after the external call",
+            ));
+        }
+        let outermost = self.trace.loops(self.event).last()?;
+        let next_round = self
+            .trace
+            .writes()
+            .find(|(event, _)| self.trace.loops(event).any(|inner| inner == outermost));
+        let (write, _) =
+            next_round.filter(|(_, write)| !self.shuts(self.trace, self.event, write))?;
+        Some(
+            Hit::possible(
+                self.event,
+                "a loop writes state after the external call of its previous round",
+            )
+            .with(write),
+        )
+    }
+
+    fn exposed(&self, reason: &'static str, writes: &[&Event]) -> Hit {
+        let hit = match self.model.access(self.trace, self.event) {
+            Access::Privileged => Hit::possible(
+                self.event,
+                "a state write follows an external call, in a function that needs privilege",
+            ),
+            Access::Unknown => Hit::possible(
+                self.event,
+                "a state write follows an external call, unless code that was not followed holds a lock",
+            ),
+            _ if self.reaches_a_stranger() => Hit::supported(self.event, Severity::High, reason),
+            _ => Hit::possible(
+                self.event,
+                "a state write follows a call to an address that callers cannot choose",
+            ),
+        };
+        self.hit(hit, writes)
+    }
+
+    /// The bug is in the innermost function that leads to both the call and the write.
+    fn hit(&self, hit: Hit, writes: &[&Event]) -> Hit {
+        let write = writes.first().map_or(&[][..], |write| &write.via);
+        let shared = self.event.via.iter().zip(write).take_while(|(a, b)| a == b).count();
+        let line = self.event.via.get(shared).copied().or(hit.line);
+        Hit { line, ..hit.with_all(writes.iter().copied()) }.at(line)
+    }
+
+    /// A token's transfer hooks and forwarded ether reach the recipient, whoever the callee is.
+    fn reaches_a_stranger(&self) -> bool {
+        let Call { target, arguments, .. } = self.call;
+        let recipient = match &*self.call.name {
+            "transfer" | "safeTransfer" | "send" if self.call.moves_tokens() => arguments.first(),
+            "safeTransferFrom" | "safeBatchTransferFrom" => arguments.get(1),
+            _ => None,
+        };
+        let forwards = self.call.pays() && arguments.iter().any(Value::is_caller);
+        *target.head() != Head::This
+            && (forwards
+                || [target]
+                    .into_iter()
+                    .chain(recipient)
+                    .any(|account| self.model.is_chosen(account)))
+    }
+
+    fn relies_on(&self, write: &Write) -> bool {
+        let Call { amount, arguments, target, .. } = self.call;
+        let mut inputs = self.event.known.iter().chain(amount).chain(arguments).chain([target]);
+        inputs.any(|input| input.reads(&write.place))
+    }
+
+    fn releases_lock(&self, write: &Write) -> bool {
+        let held = self.call.stored.iter().find(|(place, _)| *place == write.place);
+        write.place.keys().next().is_none()
+            && write.value.sources().is_empty()
+            && held.is_some_and(|(_, value)| value.sources().is_empty() && *value != write.value)
+    }
+
+    /// Whether what is stored by the time of the call keeps the callee from reaching `event`.
+    fn shuts(&self, trace: &Trace, event: &Event, stale: &Write) -> bool {
+        // A lock on one account leaves others free, so it only protects that account's state.
+        let applies =
+            |place: &Value| place.keys().all(|key| stale.place.keys().any(|own| own == key));
+        let locks = self
+            .call
+            .stored
+            .iter()
+            .filter(|(place, value)| value.sources().is_empty() && applies(place));
+        let locks: Vec<_> = locks.cloned().collect();
+        !locks.is_empty() && trace.holding(event).any(|condition| condition.fails_given(&locks))
+    }
+
+    /// An event that the callee can still reach, and that the stale state misleads.
+    fn other_door(&self, uses: &Uses<'m>, stale: &Write) -> Option<&'m Event> {
+        let misled = |event: &Event| {
+            let amount = event.call().and_then(|call| call.amount.as_ref());
+            let is_lost = event.write().is_some_and(|write| write.place.overlaps(&stale.place))
+                && !stale.accumulates();
+            is_lost || event.known.iter().chain(amount).any(|input| input.reads(&stale.place))
+        };
+        let mut doors = uses.get(stale.place.slot()?)?.iter().take(256);
+        doors
+            .find(|(trace, event)| misled(event) && !self.shuts(trace, event, stale))
+            .map(|(_, event)| *event)
+    }
+}
+
+fn uses(model: &Model) -> Uses<'_> {
+    let mut uses = Uses::new();
+    let is_locked = |call: &Call| call.yields_control && !call.stored.is_empty();
+    if !model.functions().flat_map(Trace::calls).any(|(_, call)| is_locked(call)) {
+        return uses;
+    }
+    for trace in model.traces.iter().filter(|trace| trace.entry == Entry::Transaction) {
+        for event in trace
+            .events
+            .iter()
+            .filter(|event| event.is_effect() && model.access(trace, event).is_open())
+        {
+            let own = event
+                .write()
+                .map(|write| &write.place)
+                .or(event.call().and_then(|call| call.amount.as_ref()));
+            for slot in
+                event.known.iter().chain(own).flat_map(Value::places).filter_map(Value::slot)
+            {
+                let events = uses.entry(slot).or_default();
+                if events.last().is_none_or(|(_, last)| !std::ptr::eq(*last, event)) {
+                    events.push((trace, event));
+                }
+            }
+        }
+    }
+    uses
+}

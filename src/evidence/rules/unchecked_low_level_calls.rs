@@ -1,0 +1,76 @@
+//! Unchecked return values (SWC-104): `send`, `call`, `delegatecall` and their like report failure
+//! by returning false, and the contract goes on as if they had succeeded.
+//!
+//! - Supported: the result of one is never tested, stored or returned.
+//! - Possible: it is only stored or returned; or the result of a token's transfer is dropped.
+//! - Refuted: there is no such call, or every result is tested.
+
+use std::collections::HashSet;
+
+use super::{Hit, Possible, Rule};
+use crate::{
+    domain::Severity,
+    evidence::facts::{CallKind, Head, Model, Trace, Value, What},
+};
+
+pub const RULE: Rule = Rule {
+    name: "unchecked_low_level_calls",
+    find,
+    absent: "there is no low-level call whose failure could go unnoticed",
+    possible: Possible::Dropped,
+};
+
+fn find(model: &Model) -> Vec<Hit> {
+    model.traces.iter().flat_map(in_trace).collect()
+}
+
+fn in_trace(trace: &Trace) -> Vec<Hit> {
+    if trace.calls().next().is_none() {
+        return Vec::new();
+    }
+    let tested = outcomes(trace.tests().map(|(_, condition)| condition));
+    let passed_on = outcomes(trace.events.iter().flat_map(|event| match &event.what {
+        What::Return(value) => std::slice::from_ref(value),
+        What::Write(write) => std::slice::from_ref(&write.value),
+        What::Call(call) => &call.arguments,
+        _ => &[],
+    }));
+    let hits = trace.events.iter().enumerate().filter_map(|(index, event)| {
+        let call = event.call()?;
+        let is_token =
+            call.kind == CallKind::Function { returns_bool: true } && call.moves_tokens();
+        Some(match (tested.contains(&index), passed_on.contains(&index)) {
+            (false, false) if is_token => {
+                Hit::possible(event, "the result of a token transfer is dropped")
+            }
+            _ if !call.kind.is_low_level() => return None,
+            _ if call.kind == CallKind::Unmade => Hit::supported(
+                event,
+                Severity::High,
+                "the call is prepared but never made, so it fails silently",
+            ),
+            (true, _) => Hit::refuted(event, "the result of every low-level call is tested"),
+            (false, true) => Hit::possible(
+                event,
+                "the result of a low-level call is passed on, but not tested here",
+            ),
+            (false, false) if trace.is_unparsed() => Hit::possible(
+                event,
+                "no test of a low-level call's result was found in the code that was followed",
+            ),
+            (false, false) => Hit::supported(
+                event,
+                Severity::Medium,
+                "the result of a low-level call is never tested",
+            ),
+        })
+    });
+    hits.collect()
+}
+
+/// The calls whose results these values hold.
+fn outcomes<'v>(values: impl Iterator<Item = &'v Value>) -> HashSet<usize> {
+    let outcome =
+        |node: &Value| if let Head::Outcome(call) = node.head() { Some(*call) } else { None };
+    values.flat_map(Value::nodes).filter_map(outcome).collect()
+}
