@@ -11,6 +11,7 @@ use super::{
     claim::{Claim, Run},
     lines::Sheet,
     rules::Rules,
+    slither,
 };
 use crate::{
     corpus::Corpus,
@@ -138,7 +139,7 @@ impl<'a> Placing<'a> {
                     self.rules.class(tool, claim),
                     claim.title.as_ref().unwrap_or(&claim.rule),
                     sheet.outline.place(sheet.lines(&sites)),
-                    claim.reason.trim(),
+                    slither::without_paths(&claim.reason, sheet.contract.path.file_name()),
                 )
             },
         };

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::{
     Format,
     claim::{Claim, Run, Site},
+    slither,
 };
 use crate::{
     domain::{Severity, Span},
@@ -120,7 +121,7 @@ impl<'a> Reader<'a> {
         let locations = list(&result["locations"]).chain(list(&result["relatedLocations"]));
         let mut sites: Vec<_> = locations.filter_map(|location| self.site(location)).collect();
         if let (true, [main]) = (self.tool == "slither", &sites[..]) {
-            sites.extend(mentioned(&claim.reason, main));
+            sites.extend(slither::mentioned(&claim.reason, main));
         }
         Ok(vec![Claim { sites, ..claim }])
     }
@@ -192,18 +193,4 @@ fn message(message: &Value, rule: &Value) -> String {
         argument.unwrap_or(&found[0][..1]).to_owned()
     });
     filled.into()
-}
-
-/// Slither's SARIF keeps one location, the function. Its message still names the lines within it,
-/// as `(Vault.sol#43-44)`.
-fn mentioned(message: &str, main: &Site) -> Vec<Site> {
-    let marker = format!("({}#", main.file);
-    let span = |rest: &str| {
-        let lines = rest.split_once(')')?.0;
-        let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
-        Some(Span::new(first.parse().ok()?, last.parse().ok()?))
-    };
-    let inside = |span: &Span| main.lines.is_some_and(|main| main != *span && main.overlaps(*span));
-    let spans = message.split(&marker).skip(1).filter_map(span).filter(inside);
-    spans.map(|span| Site::at(&main.file, Some(span))).collect()
 }

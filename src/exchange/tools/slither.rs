@@ -1,6 +1,9 @@
 //! `slither --json`.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
+use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -70,4 +73,37 @@ fn site(element: Element) -> Option<Site> {
     let Mapping { filename_relative, filename, lines } = element.source_mapping?;
     let span = lines.first().zip(lines.last()).map(|(&first, &last)| Span::new(first, last));
     Some(Site::at(filename_relative.or(filename)?, span))
+}
+
+/// How Slither's messages name a place: `(src/Vault.sol#43-44)`.
+static MENTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\(([^()#\n]+\.(?:sol|vy))#(\d+)(?:-(\d+))?\)").expect("it is a regex")
+});
+
+fn mention<'a>(found: &Captures<'a>) -> Option<(&'a str, Span)> {
+    let line = |group| found.get(group)?.as_str().parse().ok();
+    Some((found.get(1)?.as_str(), Span::new(line(2)?, line(3).or(line(2))?)))
+}
+
+/// Slither's SARIF keeps one location, the function. Its message still names the lines within it.
+pub fn mentioned(message: &str, main: &Site) -> Vec<Site> {
+    let inside = |span: Span| main.lines.is_some_and(|main| main != span && main.overlaps(span));
+    (MENTION.captures_iter(message).filter_map(|found| mention(&found)))
+        .filter(|(file, span)| *file == main.file && inside(*span))
+        .map(|(file, span)| Site::at(file, Some(span)))
+        .collect()
+}
+
+/// A message without folders, or the name of its own file. A critic reads it, and a dataset's
+/// paths state the answer.
+pub fn without_paths(message: &str, own: &str) -> String {
+    let shortened = MENTION.replace_all(message.trim(), |found: &Captures| {
+        let Some((path, span)) = mention(found) else { return found[0].to_owned() };
+        match path.rsplit(['/', '\\']).next().unwrap_or(path) {
+            file if file != own => format!("({file}:{span})"),
+            _ if span.first == span.last => format!("(line {span})"),
+            _ => format!("(lines {span})"),
+        }
+    });
+    shortened.into()
 }
