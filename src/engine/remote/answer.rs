@@ -85,11 +85,15 @@ impl<'a> Answer<'a> {
             self.send(Event::Thinking(thought.into()));
         }
         let arguments = &delta["tool_calls"][0]["function"]["arguments"];
-        if let Some(piece) = [&delta["content"], &choice["text"], arguments].into_iter().find_map(text) {
+        if let Some(piece) =
+            [&delta["content"], &choice["text"], arguments].into_iter().find_map(text)
+        {
             self.count(piece);
             let had_text = self.has_text;
             self.thinking.push(piece).into_iter().for_each(|event| self.send(event));
-            if let (Shape::Choice(words), false, true) = (&self.request.shape, had_text, self.has_text) {
+            if let (Shape::Choice(words), false, true) =
+                (&self.request.shape, had_text, self.has_text)
+            {
                 self.probabilities = probabilities(words, &choice["logprobs"]["content"][0]);
             }
         }
@@ -125,8 +129,12 @@ impl<'a> Answer<'a> {
         match self.finish.as_deref() {
             _ if self.state == State::Looped => Ok(()),
             None => Err(Fault::Broke("the reply ended with no finish reason".into())),
-            Some(why @ ("error" | "abort")) => Err(Fault::Broke(format!("its finish reason is {why}"))),
-            Some("content_filter") => Err(Fault::Denied("that its content filter stopped the model".into())),
+            Some(why @ ("error" | "abort")) => {
+                Err(Fault::Broke(format!("its finish reason is {why}")))
+            }
+            Some("content_filter") => {
+                Err(Fault::Denied("that its content filter stopped the model".into()))
+            }
             Some(_) => Ok(()),
         }
     }
@@ -152,7 +160,10 @@ impl<'a> Answer<'a> {
         } else if self.state == State::Looped {
             Outcome::unanswered(Ending::Looped, LoopGuard::PROBLEM)
         } else if self.finish.as_deref() == Some("length") && !chosen {
-            Outcome::unanswered(Ending::Truncated, format!("the answer was cut off after {tokens} tokens"))
+            Outcome::unanswered(
+                Ending::Truncated,
+                format!("the answer was cut off after {tokens} tokens"),
+            )
         } else {
             Outcome { probabilities: self.probabilities, ..Outcome::default() }
         };
@@ -182,9 +193,8 @@ fn probabilities(words: &[String], token: &Value) -> Option<Vec<f64>> {
 /// The fewest tokens that the prompt can have, if the server says that it read implausibly fewer.
 fn shortened(prompt: &Prompt, read: u32) -> Option<usize> {
     // Tokenisers first split text into such pieces, and merge nothing across them.
-    static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"[^\n\w]?\w+|[^\s\w]+").expect("the pattern is valid")
-    });
+    static PIECE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[^\n\w]?\w+|[^\s\w]+").expect("the pattern is valid"));
     let pieces = |text: &str| PIECE.find_iter(text).count();
     let least = match prompt {
         Prompt::Raw(text) => pieces(text),

@@ -46,10 +46,8 @@ impl Dialect {
     /// Takes note of the fields of `sent` that a refusal names. False if there are none.
     pub fn learn(&self, sent: &Value, refusal: &str) -> bool {
         let optional = EXTENSIONS.iter().chain(DISPENSABLE).map(|&field| (field, field));
-        let replaceable = [
-            ("max_tokens", "Use 'max_completion_tokens'"),
-            ("response_format", "response_format"),
-        ];
+        let replaceable =
+            [("max_tokens", "Use 'max_completion_tokens'"), ("response_format", "response_format")];
         let named: Vec<_> = optional
             .chain(replaceable)
             .filter(|(field, sign)| sent.get(field).is_some() && refusal.contains(sign))
@@ -77,7 +75,8 @@ fn fields(model: &str, Request { prompt, sampling, shape, stop }: &Request) -> M
     match prompt {
         Prompt::Raw(text) => add(json!({"prompt": defuse(text)})),
         Prompt::Chat(messages) => {
-            let messages = messages.iter().map(|m| json!({"role": m.role, "content": defuse(&m.content)}));
+            let messages =
+                messages.iter().map(|m| json!({"role": m.role, "content": defuse(&m.content)}));
             add(json!({
                 "messages": Value::from_iter(messages),
                 "chat_template_kwargs": {"enable_thinking": sampling.thinking},

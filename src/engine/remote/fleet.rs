@@ -51,7 +51,10 @@ impl Fleet {
     pub fn has_healthy(&self, except: &[usize]) -> bool {
         let now = Instant::now();
         let states = self.states.lock();
-        states.iter().enumerate().any(|(i, state)| !except.contains(&i) && state.avoided_until <= now)
+        states
+            .iter()
+            .enumerate()
+            .any(|(i, state)| !except.contains(&i) && state.avoided_until <= now)
     }
 
     /// Waits for room at the least busy server. `except` must leave one.

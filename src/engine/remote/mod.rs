@@ -66,7 +66,8 @@ impl Remote {
 
 /// The hosts that code is sent to, where it leaves this machine.
 pub fn leaves_for(name: &str, endpoint: &Endpoint) -> Vec<String> {
-    let mut hosts: Vec<_> = endpoint.urls.iter().filter_map(|url| server::other_host(url)).collect();
+    let mut hosts: Vec<_> =
+        endpoint.urls.iter().filter_map(|url| server::other_host(url)).collect();
     // A local Ollama passes the prompts for these models on to its own service.
     let model = endpoint.model.as_deref().unwrap_or(name);
     if model.split_once(':').is_some_and(|(_, tag)| tag == "cloud" || tag.ends_with("-cloud")) {

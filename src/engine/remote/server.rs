@@ -46,7 +46,12 @@ impl Server {
         self.base.scheme() == "https" && self.base.host_str() == Some("api.openai.com")
     }
 
-    pub async fn ask(&self, prompt: &Prompt, body: &Value, answer: &mut Answer<'_>) -> Result<(), Fault> {
+    pub async fn ask(
+        &self,
+        prompt: &Prompt,
+        body: &Value,
+        answer: &mut Answer<'_>,
+    ) -> Result<(), Fault> {
         let route = match prompt {
             Prompt::Chat(_) => "chat/completions",
             Prompt::Raw(_) => "completions",

@@ -37,9 +37,11 @@ impl Asked {
     /// The raw prompt, or all messages joined.
     pub fn prompt(&self) -> String {
         match self.body["messages"].as_array() {
-            Some(messages) => {
-                messages.iter().map(|m| m["content"].as_str().unwrap()).collect::<Vec<_>>().join("\n")
-            }
+            Some(messages) => messages
+                .iter()
+                .map(|m| m["content"].as_str().unwrap())
+                .collect::<Vec<_>>()
+                .join("\n"),
             None => self.body["prompt"].as_str().unwrap_or_default().into(),
         }
     }
@@ -106,8 +108,10 @@ impl Reply {
     pub fn choice(yes: f64) -> Self {
         let word = if yes >= 0.5 { "Yes" } else { "No" };
         let top = json!([{"token": "Yes", "logprob": yes.ln()}, {"token": "No", "logprob": (1.0 - yes).ln()}]);
-        Self::raw([event(&json!({"choices": [{"delta": {"content": word}, "finish_reason": "stop",
-            "logprobs": {"content": [{"token": word, "top_logprobs": top}]}}]}))])
+        Self::raw([event(
+            &json!({"choices": [{"delta": {"content": word}, "finish_reason": "stop",
+            "logprobs": {"content": [{"token": word, "top_logprobs": top}]}}]}),
+        )])
     }
 
     /// An event stream of exactly these pieces, each sent by itself.
@@ -214,7 +218,8 @@ impl Server {
     #[track_caller]
     pub fn wait_for(&self, requests: usize) {
         let all = self.log.0.lock().unwrap();
-        let (all, _) = self.log.1.wait_timeout_while(all, PATIENCE, |all| all.len() < requests).unwrap();
+        let (all, _) =
+            self.log.1.wait_timeout_while(all, PATIENCE, |all| all.len() < requests).unwrap();
         assert!(all.len() >= requests, "only {} of {requests} requests came", all.len());
     }
 }
