@@ -1,12 +1,14 @@
-//! `solscope worker`
+//! `solscope worker`: the process that solscope starts for each local model.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::{Exit, Global};
+use crate::engine;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {}
 
 pub fn run(_: Args, _: &Global) -> Result<Exit> {
-    bail!("`worker` is not built yet")
+    engine::check_processor()?;
+    engine::worker::serve().map(|()| Exit::Done)
 }

@@ -1,12 +1,20 @@
 //! Models that can be asked, behind one trait.
 
+mod footprint;
 mod guard;
+mod local;
+mod open;
 pub mod remote;
 mod replay;
 mod request;
 mod thinking;
+mod wire;
+pub mod worker;
 
+pub use footprint::Footprint;
 pub use guard::LoopGuard;
+pub use local::{check_processor, threads};
+pub use open::{OpenOptions, Trial, estimate, free_memory, open};
 pub use replay::replay;
 pub use request::*;
 pub use thinking::Thinking;

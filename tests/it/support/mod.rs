@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 mod home;
+pub mod models;
 pub mod server;
 pub mod terminal;
 
