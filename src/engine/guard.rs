@@ -17,7 +17,8 @@ pub struct LoopGuard {
     symptoms: [Symptom; 2],
     last: char,
     repeats: usize,
-    at_line_start: bool,
+    /// How many digits the line has, while it has nothing else.
+    leading_digits: Option<usize>,
     looped: bool,
 }
 
@@ -42,7 +43,7 @@ impl Default for LoopGuard {
             symptoms: [stutter, repeated_paragraphs],
             last: '\n',
             repeats: 0,
-            at_line_start: true,
+            leading_digits: Some(0),
             looped: false,
         }
     }
@@ -66,8 +67,12 @@ impl LoopGuard {
     fn counts(&mut self, c: char) -> bool {
         self.repeats = if c == self.last { self.repeats + 1 } else { 0 };
         self.last = c;
-        let numbering = self.at_line_start && c.is_ascii_digit();
-        self.at_line_start = numbering || c == '\n';
+        self.leading_digits = match c {
+            '\n' => Some(0),
+            '0'..='9' => self.leading_digits.map(|digits| digits + 1),
+            _ => None,
+        };
+        let numbering = matches!(self.leading_digits, Some(1..=4));
         let ruling = self.repeats > 0 && c != '\n' && !c.is_alphanumeric();
         !(numbering || ruling) || self.repeats > LONGEST_RULING
     }

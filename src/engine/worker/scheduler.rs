@@ -105,8 +105,9 @@ impl<'m> Scheduler<'m> {
         let (live, shelved) = self.cache.known(job.prefix());
         let leaders = self.running.iter_mut().filter_map(|(seq, leader)| {
             let (common, read) = (shared(leader.prefix(), job.prefix()), self.cache.len(*seq));
-            let helps = read < common && common > live.max(shelved) + 2 * STEP_COST;
-            helps.then_some((common, read, leader))
+            let known = live.max(shelved);
+            let least_gain = if common == job.prefix().len() { 0 } else { 2 * STEP_COST };
+            (read < common && common > known + least_gain).then_some((common, read, leader))
         });
         let Some((common, read, leader)) = leaders.max_by_key(|leader| leader.0) else {
             return false;
