@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Footprint, local::Local};
+use super::{Engine, Footprint, local::Local, remote::Remote};
 use crate::{
     host::settings::Settings,
     models::{self, Memory, Spec},
@@ -37,7 +37,7 @@ pub async fn open(
 ) -> Result<Arc<dyn Engine>> {
     let spec = Spec::parse(name, settings)?;
     Ok(match spec.endpoint() {
-        Some(_) => anyhow::bail!("served models are not built yet"),
+        Some(endpoint) => Arc::new(Remote::new(&spec.name, endpoint)?),
         None => Arc::new(Local::open(spec, settings, options).await?),
     })
 }
