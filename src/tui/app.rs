@@ -12,7 +12,7 @@ use crossterm::event::{Event as TerminalEvent, KeyEvent, KeyModifiers};
 use ratatui::Frame;
 
 use super::{
-    Canvas, Gesture, Input, Keys, Shared, Theme,
+    Canvas, Gesture, Input, Keys, Launch, Shared, Theme,
     chrome::{self, Chrome},
     desk::{Desk, caught},
     effects::{Effect, Notice, Parcel, Surroundings, Work},
@@ -49,12 +49,12 @@ pub(super) enum Signal {
     End,
 }
 
-pub(super) struct App {
+pub(super) struct App<'a> {
     tabs: Vec<Box<dyn Tab>>,
     visible: usize,
     shared: Shared,
-    theme: Theme,
-    keys: Keys,
+    theme: &'a Theme,
+    keys: &'a Keys,
     chrome: Chrome,
     signals: Sender<Signal>,
     desk: Desk,
@@ -67,18 +67,20 @@ pub(super) struct App {
     painted: Instant,
     reload_at: Option<Instant>,
     ended: bool,
+    /// What to open once this has ended.
+    next: Option<Box<Launch>>,
 }
 
-impl App {
+impl<'a> App<'a> {
     pub fn new(
         options: Options,
         shared: Shared,
-        theme: Theme,
-        keys: Keys,
+        theme: &'a Theme,
+        keys: &'a Keys,
         signals: Sender<Signal>,
     ) -> Result<Self> {
         let mut tabs = screens::all();
-        tabs.sort_by_key(|tab| chrome::action_for(&keys, tab.title()));
+        tabs.sort_by_key(|tab| chrome::action_for(keys, tab.title()));
         Ok(Self {
             desk: Desk::open(options, signals.clone())?,
             tabs,
@@ -95,10 +97,16 @@ impl App {
             painted: Instant::now(),
             reload_at: None,
             ended: false,
+            next: None,
         })
     }
 
-    pub fn run(&mut self, terminal: &mut Terminal, inbox: &Receiver<Signal>) -> Result<()> {
+    /// Returns what the user wants opened next, if anything.
+    pub fn run(
+        &mut self,
+        terminal: &mut Terminal,
+        inbox: &Receiver<Signal>,
+    ) -> Result<Option<Box<Launch>>> {
         while !self.ended {
             if self.paint_at.take_if(|at| *at <= Instant::now()).is_some() {
                 self.painted = Instant::now();
@@ -125,7 +133,7 @@ impl App {
                 self.perform(terminal);
             }
         }
-        self.save(inbox)
+        self.save(inbox).map(|()| self.next.take())
     }
 
     /// Waits for the changes in hand. If one fails now, there is no screen left to say so.
@@ -151,7 +159,7 @@ impl App {
             Signal::Terminal(events, _receipt) => {
                 for event in events {
                     let resized = matches!(event, TerminalEvent::Resize(..));
-                    let input = Input::of(event, &self.keys).filter(|_| !self.ended);
+                    let input = Input::of(event, self.keys).filter(|_| !self.ended);
                     if resized || input.is_some() {
                         self.paint_at = Some(self.painted);
                     }
@@ -231,9 +239,7 @@ impl App {
         match action {
             "quit" => self.ended = true,
             "suspend" => self.report(terminal.suspend()),
-            "help" => {
-                self.chrome.open_help(self.tabs[self.visible].title(), &self.keys, &self.theme)
-            }
+            "help" => self.chrome.open_help(self.tabs[self.visible].title(), self.keys, self.theme),
             "undo" | "redo" => {
                 self.chrome.writing += 1;
                 self.desk.revert(action == "redo");
@@ -288,6 +294,7 @@ impl App {
                 self.show(self.tab(link.title()));
                 self.deliver(self.visible, Delivery::Link(&link));
             }
+            Effect::Reopen(launch) => (self.next, self.ended) = (Some(launch), true),
             Effect::Copy(text) => terminal.copy(&text)?,
             Effect::Edit(file, line) => {
                 terminal.edit(&file, line)?;
@@ -328,7 +335,7 @@ impl App {
     }
 }
 
-impl Drop for App {
+impl Drop for App<'_> {
     /// Reached with changes in hand only by a panic or an error.
     fn drop(&mut self) {
         if self.chrome.writing > 0 {

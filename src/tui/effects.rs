@@ -4,7 +4,7 @@ use std::{any::Any, marker::PhantomData, path::PathBuf, sync::mpsc::Sender};
 
 use anyhow::Result;
 
-use super::{Keys, Link, Shared, Theme, app::Signal, popups::Popup};
+use super::{Keys, Launch, Link, Shared, Theme, app::Signal, popups::Popup};
 use crate::workbench::Workbench;
 
 /// A screen's message, on its way through parts that do not know its type.
@@ -17,6 +17,7 @@ pub(super) enum Effect {
     Compute(&'static str, Work<()>),
     Notice(Notice),
     Go(Link),
+    Reopen(Box<Launch>),
     Copy(String),
     Edit(PathBuf, u32),
 }
@@ -101,6 +102,11 @@ impl<M: Send + 'static> Effects<'_, M> {
 
     pub fn go(&mut self, link: Link) {
         self.effects.push(Effect::Go(link));
+    }
+
+    /// Closes this session, and opens another in its place.
+    pub fn reopen(&mut self, launch: Launch) {
+        self.effects.push(Effect::Reopen(Box::new(launch)));
     }
 
     /// Puts text on the clipboard of the terminal, which may be at the far end of SSH.

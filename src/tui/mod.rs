@@ -42,6 +42,8 @@ pub struct Launch {
     pub model: Option<String>,
     pub protocol: Option<String>,
     pub theme: Option<String>,
+    /// Each stored answer replays when its contract comes into view.
+    pub demo: bool,
 }
 
 /// Refuses where there is no terminal to draw on. For callers that have slow work to do first.
@@ -61,14 +63,19 @@ pub fn run(launch: Launch) -> Result<()> {
     let keys = shipped_keys()?.with_users()?;
     let model = launch.model.or(settings.model);
     let shared = Shared { model, protocol: launch.protocol, ..Shared::default() };
+    let mut next = Some((launch.options, launch.demo));
 
     let (signals, inbox) = mpsc::channel();
     input::watch_signals(signals.clone()).context("cannot watch for signals")?;
     let mut terminal = terminal::Terminal::take()?;
     input::read_terminal(signals.clone());
-    // Dropped before the terminal, so that writes are saved before the prompt is back.
-    let mut app = app::App::new(launch.options, shared, theme, keys, signals)?;
-    app.run(&mut terminal, &inbox)
+    while let Some((options, demo)) = next {
+        let shared = Shared { demo, ..shared.clone() };
+        // Dropped before the terminal, so that writes are saved before the prompt is back.
+        let mut app = app::App::new(options, shared, &theme, &keys, signals.clone())?;
+        next = app.run(&mut terminal, &inbox)?.map(|launch| (launch.options, launch.demo));
+    }
+    Ok(())
 }
 
 /// The key table as it is built in.

@@ -6,7 +6,10 @@ use ratatui::layout::{Position, Rect};
 use strum::{EnumString, IntoStaticStr};
 
 use super::{Canvas, Effects};
-use crate::domain::{Act, ClassId, ContractPath, SystemId};
+use crate::{
+    domain::{Act, ClassId, ContractPath, SystemId},
+    workbench::scoring::Selection,
+};
 
 /// One tab of the workbench. Both methods run on the drawing thread, so neither may wait:
 /// all other work is asked for through [`Effects`], and comes back as a message.
@@ -125,6 +128,10 @@ pub struct Shared {
     pub protocol: Option<String>,
     /// The contract that the user last looked at.
     pub contract: Option<ContractPath>,
+    /// The system, run, view and truth whose scores show.
+    pub selection: Selection,
+    /// Whether stored answers replay unasked.
+    pub demo: bool,
     /// The hosts that code has been sent to, or will be by the chosen model.
     pub leaves_for: BTreeSet<String>,
 }

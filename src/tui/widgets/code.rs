@@ -1,8 +1,11 @@
 //! A contract's code, with line numbers, gutter marks, a cursor and a selection.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use ratatui::{
@@ -10,6 +13,8 @@ use ratatui::{
     style::Style,
     text::{Line, Span as Text},
 };
+
+use regex::Regex;
 
 use super::{List, Listing, text};
 use crate::{
@@ -39,6 +44,8 @@ pub struct Code {
     left: usize,
     /// The line at which a selection began.
     anchor: Option<u32>,
+    /// Text to mark wherever it stands.
+    pub sought: Option<Regex>,
 }
 
 impl Code {
@@ -151,13 +158,26 @@ impl Code {
             let number_style = if number == self.line() { theme.accent.bold() } else { theme.dim };
             let mut line = Line::from(mark.unwrap_or(" ".into()));
             line.push_span(Text::styled(format!("{number:>digits$} "), number_style));
-            line.extend(self.cut(listing.spans(index, theme), row.width.into()));
-            canvas.tint(row, style);
+            let found = self.found(listing.line(index));
+            line.extend(
+                self.cut(
+                    marked(listing.spans(index, theme), &found, theme.found),
+                    row.width.into(),
+                ),
+            );
+            let selected = self.lines().contains(number) && (focused || self.is_selecting());
+            canvas.tint(row, if selected { theme.selection } else { style });
             canvas.line(row, line);
-            if self.lines().contains(number) && (focused || self.is_selecting()) {
-                canvas.tint(row, theme.selection);
-            }
         }
+    }
+
+    fn found(&self, line: &str) -> Vec<Range<usize>> {
+        let line = &line[..line.floor_char_boundary(WIDEST)];
+        self.sought
+            .iter()
+            .flat_map(|sought| sought.find_iter(line))
+            .map(|found| found.range())
+            .collect()
     }
 
     /// The part of a line that is in view, and a little more so that the cut shows.
@@ -180,4 +200,27 @@ impl Code {
         }
         text::join(&shown)
     }
+}
+
+/// A line's spans, cut where the byte ranges begin and end, with `mark` laid over those.
+fn marked<'a>(
+    spans: Vec<(&'a str, Style)>,
+    ranges: &[Range<usize>],
+    mark: Style,
+) -> Vec<(&'a str, Style)> {
+    let mut pieces = Vec::new();
+    let mut at = 0;
+    for (mut text, style) in spans {
+        while !text.is_empty() {
+            let (edge, style) = match ranges.iter().find(|range| range.end > at) {
+                Some(range) if range.start <= at => (range.end, style.patch(mark)),
+                Some(range) => (range.start, style),
+                None => (usize::MAX, style),
+            };
+            let (piece, rest) = text.split_at((edge - at).min(text.len()));
+            pieces.push((piece, style));
+            (text, at) = (rest, at + piece.len());
+        }
+    }
+    pieces
 }

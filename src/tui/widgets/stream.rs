@@ -10,9 +10,6 @@ use crate::{
     tui::{Canvas, Motion, Mouse, Theme},
 };
 
-/// A longer line is broken, so that wrapping the one in view stays cheap.
-const LONGEST_LINE: usize = 2000;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
     Heading,
@@ -181,7 +178,7 @@ impl Part {
         self.text.push_str(text);
         for (at, c) in text.char_indices() {
             let next = offset + at + c.len_utf8();
-            if c == '\n' || next - self.starts[self.starts.len() - 1] >= LONGEST_LINE {
+            if c == '\n' || next - self.starts[self.starts.len() - 1] >= text::LONGEST_LINE {
                 self.starts.push(next);
             }
         }

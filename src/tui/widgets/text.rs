@@ -12,6 +12,8 @@ use unicode_width::UnicodeWidthStr;
 use crate::{domain::text::visible_line, tui::Theme};
 
 const TAB: usize = 4;
+/// In bytes. A longer line is broken before it is wrapped.
+pub(super) const LONGEST_LINE: usize = 2000;
 
 /// What one cell, or two, will show.
 pub(super) struct Glyph<'a> {
@@ -119,6 +121,18 @@ pub fn wrap(line: &Line, width: usize) -> Vec<Line<'static>> {
         rest = &rest[rest.iter().take_while(|glyph| is_space(glyph)).count()..];
     }
     rows
+}
+
+/// The lines of a text, long ones in several pieces, so that wrapping one stays cheap.
+pub fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| {
+        let mut rest = Some(line);
+        std::iter::from_fn(move || {
+            let (piece, after) = rest?.split_at(rest?.floor_char_boundary(LONGEST_LINE));
+            rest = Some(after).filter(|after| !after.is_empty());
+            Some(piece)
+        })
+    })
 }
 
 /// A line of a model's prose, with headings, `**bold**` and `` `code` `` styled in place of their marks.

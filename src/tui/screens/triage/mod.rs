@@ -1,34 +1,75 @@
-//! Triage: contracts beside their code.
+//! Triage: code beside what is claimed of it, and one key for each judgement.
+//!
+//! Each pane and popup has a file. `board` holds what is known of all contracts, and `load`
+//! fetches that from the workbench.
 
-use std::sync::Arc;
+mod action;
+mod answer;
+mod board;
+mod contracts;
+mod detail;
+mod filter_bar;
+mod findings;
+mod footer;
+mod forms;
+mod hand_over;
+mod judging;
+mod layout;
+mod live;
+mod load;
+mod navigate;
+mod pages;
+mod receive;
+mod replay;
+mod running;
+mod search;
+mod source;
+mod welcome;
 
-use ratatui::layout::{Constraint, Rect};
-use strum::EnumString;
+use std::cell::RefCell;
 
+use ratatui::layout::Rect;
+
+use self::{
+    action::{Action, Fx, Message},
+    answer::Answer,
+    board::Board,
+    filter_bar::FilterBar,
+    findings::Findings,
+    layout::{Pane, Plan},
+    load::Dossier,
+};
 use crate::{
-    corpus::Corpus,
+    domain::{ContractPath, Ruling, SystemId},
     tui::{
-        Canvas, Effects, Event, Screen, canvas,
-        widgets::{Code, Decor, List, Listing},
+        Canvas, Event, Screen,
+        widgets::{Code, List, Scroll},
     },
+    workbench::scoring::Matrix,
 };
 
 #[derive(Default)]
 pub struct Triage {
-    corpus: Option<Arc<Corpus>>,
+    board: Board,
+    /// The contract in view.
+    current: Option<ContractPath>,
+    dossier: Option<Box<Dossier>>,
+    matrix: Option<Matrix>,
+    /// The system that shows because it is the newest, and not because it was picked.
+    followed: Option<SystemId>,
+
     contracts: List,
+    findings: Findings,
     code: Code,
-}
+    detail: Scroll,
+    answer: Answer,
 
-#[derive(Clone, Copy, EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum Action {
-    Edit,
-}
-
-pub enum Message {
-    Corpus(Arc<Corpus>),
-    Highlighted(Listing),
+    focus: Pane,
+    zoomed: bool,
+    /// Whether the user has pressed a key, after which nothing but they moves the cursor.
+    touched: bool,
+    /// As last drawn, for the mouse.
+    plan: RefCell<Plan>,
 }
 
 impl Screen for Triage {
@@ -37,43 +78,142 @@ impl Screen for Triage {
     type Action = Action;
     type Message = Message;
 
-    fn update(&mut self, event: Event<Self>, fx: &mut Effects<Message>) {
+    fn update(&mut self, event: Event<Self>, fx: &mut Fx) {
+        self.touched |=
+            matches!(event, Event::Action(_) | Event::Motion(_) | Event::Mouse(_) | Event::Link(_));
         match event {
-            Event::Changed => {
-                fx.ask("corpus", |workbench| Ok(Message::Corpus(workbench.corpus.clone())))
+            Event::Changed => self.ask_all(fx),
+            Event::Message(message) => self.receive(message, fx),
+            Event::Link(link) => self.follow_link(link, fx),
+            Event::Reverted(acts) => self.go_to_reverted(acts, fx),
+            Event::Action(_) | Event::Motion(_) if self.board.contracts().is_empty() => {
+                self.welcome(fx)
             }
-            Event::Message(Message::Corpus(corpus)) => {
-                self.contracts.set_len(corpus.contracts().len());
-                self.corpus = Some(corpus);
-            }
-            Event::Message(Message::Highlighted(listing)) => self.code.highlight(listing),
-            Event::Motion(motion) => _ = self.contracts.motion(motion),
-            Event::Mouse(mouse) => _ = self.contracts.mouse(mouse) || self.code.mouse(mouse),
-            Event::Action(Action::Edit) => {
-                if let Some((corpus, contract)) = self.corpus.as_ref().zip(self.code.contract()) {
-                    fx.edit(corpus.file(&contract.path), self.code.line());
-                }
-            }
-            _ => {}
-        }
-        if let Some((corpus, index)) = self.corpus.as_ref().zip(self.contracts.selected()) {
-            self.code.open(&corpus.contracts()[index], fx, Message::Highlighted);
+            Event::Action(action) => self.act(action, fx),
+            Event::Motion(motion) => self.motion(motion, fx),
+            Event::Mouse(mouse) => self.mouse(mouse, fx),
         }
     }
 
     fn draw(&self, canvas: &mut Canvas, area: Rect) {
-        let Some(corpus) = &self.corpus else { return };
-        let [left, right] = canvas::columns(area, [Constraint::Length(28), Constraint::Fill(1)]);
-        let left = canvas.pane(left, "Contracts", true);
-        self.contracts.draw(canvas, left, true, |index| {
-            (corpus.contracts()[index].path.file_name().into(), "".into())
-        });
-        let right =
-            canvas.pane(right, self.code.contract().map_or("", |contract| &contract.path), false);
-        self.code.draw(canvas, right, false, |_| Decor::default());
+        if self.board.contracts().is_empty() {
+            return self.draw_welcome(canvas, area);
+        }
+        let plan = Plan::new(area, self.focus, self.zoomed, self.has_answers(canvas));
+        for &(pane, area) in &plan.panes {
+            let draw = match pane {
+                Pane::Contracts => Self::draw_contracts,
+                Pane::Findings => Self::draw_findings,
+                Pane::Code => Self::draw_source,
+                Pane::Detail => Self::draw_detail,
+                Pane::Answer => Self::draw_answer,
+            };
+            draw(self, canvas, area, pane == self.focus);
+        }
+        self.draw_footer(canvas, plan.footer);
+        self.plan.replace(plan);
     }
 
     fn hints(&self) -> Vec<&'static str> {
-        vec!["edit"]
+        let hints: &[&str] = match self.focus {
+            _ if self.board.contracts().is_empty() => &["quit"],
+            _ if self.code.is_selecting() => &["add", "ask", "back"],
+            Pane::Contracts => &[
+                "accept", "review", "run", "run_all", "jump", "filter", "label", "model", "system",
+                "export",
+            ],
+            Pane::Code => &[
+                "select", "add", "walk", "find", "edit", "ask", "zoom", "back", "jump", "confirm",
+                "reject",
+            ],
+            Pane::Answer => &[
+                "run", "replay", "sent", "system", "thinking", "zoom", "back", "next_run", "model",
+                "cancel",
+            ],
+            _ if self.findings.selected().is_none() => {
+                &["next_open", "run", "add", "review", "jump", "filter", "next_pane", "export"]
+            }
+            Pane::Findings | Pane::Detail => &[
+                "confirm",
+                "reject",
+                "unsure",
+                "undo",
+                "critique",
+                "note",
+                "run",
+                "filter",
+                "walk",
+                "next_pane",
+                "ask",
+                "amend",
+                "review",
+                "export",
+            ],
+        };
+        hints.into()
+    }
+}
+
+impl Triage {
+    fn path(&self) -> Option<&ContractPath> {
+        self.current.as_ref()
+    }
+
+    fn dossier(&self) -> Option<&Dossier> {
+        self.dossier.as_deref().filter(|dossier| Some(&dossier.survey.path) == self.path())
+    }
+
+    fn act(&mut self, action: Action, fx: &mut Fx) {
+        match action {
+            Action::Confirm => self.judge(Some(Ruling::Confirmed), fx),
+            Action::Reject => self.judge(Some(Ruling::Rejected), fx),
+            Action::Unsure => self.judge(Some(Ruling::Unsure), fx),
+            Action::Duplicate => self.judge(Some(Ruling::Duplicate), fx),
+            Action::OutOfScope => self.judge(Some(Ruling::OutOfScope), fx),
+            Action::Unjudge => self.judge(None, fx),
+            Action::JudgeAll => self.judge_all(fx),
+            Action::Note => self.note(fx),
+            Action::Score => self.score(fx),
+            Action::Amend => self.amend(fx),
+            Action::Select => {
+                self.code.select(!self.code.is_selecting());
+                self.focus = Pane::Code;
+            }
+            Action::Add => self.add(fx),
+            Action::Label => self.label(fx),
+            Action::Review => self.review(fx),
+
+            Action::NextOpen => self.next_open(fx),
+            Action::NextContract => self.step_contract(1, fx),
+            Action::PreviousContract => self.step_contract(-1, fx),
+            Action::Walk => self.walk(fx),
+            Action::Filter => fx.popup(FilterBar::new(&self.board)),
+            Action::Find => self.open_find(fx),
+            Action::FindNext => self.find_next(fx),
+            Action::Jump => self.jump(fx),
+            Action::Zoom => self.zoomed = !self.zoomed,
+
+            Action::Run
+            | Action::RunAll
+            | Action::Critique
+            | Action::CritiqueAll
+            | Action::Ask
+            | Action::Cancel
+            | Action::Model
+            | Action::Protocol => self.ask_model(action, fx),
+            Action::Replay => self.toggle_replay(fx),
+            Action::Sent => self.show_sent(fx),
+            Action::Thinking => self.answer.toggle_thinking(self.current.as_ref()),
+
+            Action::System => self.pick_system(fx),
+            Action::NextRun => self.next_run(fx),
+            Action::View => self.choose(fx, |selection| selection.view = selection.view.other()),
+            Action::Truth => self.other_truth(fx),
+
+            Action::Edit => self.edit(fx),
+            Action::Copy => self.copy(fx),
+            Action::Export => self.open_export(fx),
+            Action::Overview => self.show_overview(fx),
+        }
     }
 }

@@ -1,0 +1,101 @@
+//! What Triage's keys do, and what comes back from the work that they start.
+
+use std::path::PathBuf;
+
+use regex::Regex;
+use strum::EnumString;
+
+use super::{
+    judging::Edit,
+    load::{Dossier, Setting, Survey},
+    replay::Replayed,
+    welcome::Offer,
+};
+use crate::{
+    domain::{ContractPath, Subject, SystemId},
+    tui::{Effects, Launch, widgets::Listing},
+    workbench::{Filter, scoring::Matrix},
+};
+
+pub type Fx<'a> = Effects<'a, Message>;
+
+/// `keys.toml` says what each does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Action {
+    Confirm,
+    Reject,
+    Unsure,
+    Duplicate,
+    OutOfScope,
+    Unjudge,
+    JudgeAll,
+    Note,
+    Score,
+    Amend,
+    Select,
+    Add,
+    Label,
+    Review,
+    NextOpen,
+    NextContract,
+    PreviousContract,
+    Walk,
+    Filter,
+    Find,
+    FindNext,
+    Jump,
+    Zoom,
+    Run,
+    RunAll,
+    Critique,
+    CritiqueAll,
+    Ask,
+    Cancel,
+    Model,
+    Protocol,
+    Replay,
+    Sent,
+    Thinking,
+    System,
+    NextRun,
+    View,
+    Truth,
+    Edit,
+    Copy,
+    Export,
+    Overview,
+}
+
+pub enum Message {
+    Setting(Setting),
+    Dossier(Box<Dossier>),
+    /// The contracts from the first, and whether that is all of them.
+    Swept(Vec<Survey>, bool),
+    Examined,
+    Matrix(Matrix),
+    Highlighted(Listing),
+    Replayed(Replayed),
+
+    /// From a popup: a change to save.
+    Edit(Edit),
+    /// The contracts that a change touched, as they are now, and a finding that it added.
+    Saved(Vec<Survey>, Option<Subject>),
+
+    Filter(String, Filter),
+    Find(Regex),
+    /// A contract, and a line of it.
+    GoTo(ContractPath, Option<u32>),
+    /// `None` for the rules alone.
+    System(Option<SystemId>),
+
+    Export(PathBuf),
+    /// The report's file is there already.
+    Exists(PathBuf),
+    Replace(PathBuf),
+    Elsewhere(Offer),
+    Reopen(Box<Launch>),
+    Copy(String),
+    Say(String),
+    Warn(String),
+}

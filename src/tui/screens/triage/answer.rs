@@ -1,0 +1,143 @@
+//! The pane of what a model says of the contract: live, stored or replayed.
+
+use std::sync::Arc;
+
+use ratatui::{
+    layout::Rect,
+    text::{Line, Span},
+};
+
+use super::{Triage, action::Fx, live::Live, replay::Replay};
+use crate::{
+    domain::{Attempt, ContractPath, EntryId, SystemKind},
+    tui::{Canvas, Motion, Mouse, widgets::Stream},
+};
+
+#[derive(Default)]
+pub struct Answer {
+    stored: Option<Stored>,
+    pub replay: Option<Replay>,
+    /// For all contracts, oldest first. What has ended stays until its contract is left.
+    pub live: Vec<Live>,
+}
+
+struct Stored {
+    id: EntryId,
+    attempt: Arc<Attempt>,
+    stream: Stream,
+}
+
+impl Answer {
+    /// Whether this is another attempt than the one that it had.
+    pub fn store(&mut self, attempt: Option<(EntryId, Arc<Attempt>)>) -> bool {
+        let is_other =
+            self.stored.as_ref().map(|stored| &stored.id) != attempt.as_ref().map(|(id, _)| id);
+        if is_other {
+            self.replay = None;
+            self.stored =
+                attempt.map(|(id, attempt)| Stored { id, stream: Stream::of(&attempt), attempt });
+        }
+        is_other
+    }
+
+    pub fn attempt(&self) -> Option<&Arc<Attempt>> {
+        self.stored.as_ref().map(|stored| &stored.attempt)
+    }
+
+    /// Forgets all but what is still streaming.
+    pub fn leave(&mut self) {
+        self.store(None);
+        self.live.retain(|live| !live.ended);
+    }
+
+    pub fn is_live(&self, path: &ContractPath) -> bool {
+        self.live.iter().any(|live| !live.ended && live.contract == *path)
+    }
+
+    /// Of several at once, the first that is still going, so that the pane does not flicker between them.
+    fn live_for(&self, path: Option<&ContractPath>) -> Option<usize> {
+        let here = |live: &Live| Some(&live.contract) == path;
+        let going = self.live.iter().position(|live| here(live) && !live.ended);
+        going.or_else(|| self.live.iter().rposition(here))
+    }
+
+    fn stream(&mut self, path: Option<&ContractPath>) -> Option<&mut Stream> {
+        let live = self.live_for(path).map(|at| &mut self.live[at]);
+        let playing = self.replay.as_mut().map(|replay| &mut replay.live).or(live);
+        playing
+            .map(|live| &mut live.stream)
+            .or(self.stored.as_mut().map(|stored| &mut stored.stream))
+    }
+
+    pub fn motion(&mut self, path: Option<&ContractPath>, motion: Motion) {
+        self.stream(path).into_iter().for_each(|stream| stream.motion(motion));
+    }
+
+    pub fn mouse(&mut self, path: Option<&ContractPath>, mouse: Mouse) {
+        self.stream(path).into_iter().for_each(|stream| _ = stream.mouse(mouse));
+    }
+
+    pub fn toggle_thinking(&mut self, path: Option<&ContractPath>) {
+        self.stream(path).into_iter().for_each(Stream::toggle_thinking);
+    }
+}
+
+impl Triage {
+    /// Whether the pane has, or on another contract will have, something to show.
+    pub(super) fn has_answers(&self, canvas: &Canvas) -> bool {
+        let selected = canvas.shared.selection.system.as_ref().and_then(|id| self.known(id));
+        !self.answer.live.is_empty()
+            || selected.is_some_and(|known| known.system.kind == SystemKind::Model)
+    }
+
+    pub(super) fn toggle_replay(&mut self, fx: &mut Fx) {
+        if self.answer.replay.take().is_some() {
+            return;
+        }
+        match self.answer.attempt().filter(|attempt| !attempt.steps.is_empty()) {
+            Some(attempt) => {
+                let name = self.known(&attempt.key.system).map_or("", |known| &known.name);
+                self.answer.replay = Some(Replay::start(attempt.clone(), name, fx));
+            }
+            None => fx.say(format!(
+                "No answer is stored for this contract; {} asks a model",
+                fx.key("run")
+            )),
+        }
+    }
+
+    pub(super) fn draw_answer(&self, canvas: &mut Canvas, area: Rect, focused: bool) {
+        let answer = &self.answer;
+        let live = answer.live_for(self.path()).map(|at| &answer.live[at]);
+        if let Some(live) = answer.replay.as_ref().map(|replay| &replay.live).or(live) {
+            return live.draw(canvas, area, focused);
+        }
+        let Some(Stored { attempt, stream, .. }) = &answer.stored else {
+            let inside = canvas.pane(area, "Answer", focused);
+            return canvas.empty(
+                inside,
+                "No answer for this contract.\n{run} asks a model  {model} picks one",
+            );
+        };
+        let known = self.known(&attempt.key.system);
+        let mut title = Line::from(known.map_or("Answer", |known| &known.name));
+        if self.code.contract().is_some_and(|contract| contract.content != attempt.content) {
+            title.spans.insert(0, Span::styled("earlier code · ", canvas.theme.warning));
+        }
+        let family = known.and_then(|known| Some(known.system.card.as_ref()?.family.clone()));
+        let run = known.filter(|known| known.runs > 1).map(|_| format!("run {}", attempt.key.run));
+        let speed = attempt.steps.first().and_then(|step| step.timings?.tokens_per_second());
+        let notes = [run, family, speed.map(|speed| format!("{speed:.0} tok/s"))];
+        let inside = canvas.pane_with(
+            area,
+            title,
+            Vec::from_iter(notes.into_iter().flatten()).join(" · "),
+            focused,
+        );
+        match stream.is_empty() {
+            true => canvas
+                .empty(inside, "It gave findings, and no text.\n{system} picks another system"),
+            false => stream.draw(canvas, inside),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The pane of contracts, and under it the counts of what the list leaves out.
+
+use ratatui::{
+    layout::{Constraint, Layout, Margin, Rect},
+    text::{Line, Span},
+};
+
+use super::{Triage, board::Entry};
+use crate::{
+    domain::{Contract, text::count},
+    tui::{Canvas, Theme},
+};
+
+impl Triage {
+    pub(super) fn draw_contracts(&self, canvas: &mut Canvas, area: Rect, focused: bool) {
+        let (board, theme) = (&self.board, canvas.theme);
+        let reviewed = board.listed().filter(|(_, entry)| entry.is_reviewed()).count();
+        let title = board.only.as_ref().map_or("Contracts", |(title, _)| title);
+        let note = if reviewed > 0 {
+            format!("✓{reviewed}/{}", board.len())
+        } else {
+            board.len().to_string()
+        };
+        let inside = canvas.pane_with(area, title, note, focused);
+
+        let counts = self.left_out();
+        let heights =
+            [Constraint::Fill(1), Constraint::Length((counts.len() as u16).min(inside.height / 3))];
+        let [list, below] = Layout::vertical(heights).areas(inside);
+        self.contracts.draw(canvas, list, focused, |position| {
+            let (contract, entry) = board.at(position);
+            (self.contract_name(contract, entry, theme), open_count(entry, theme))
+        });
+        for (row, count) in below.inner(Margin::new(1, 0)).rows().zip(counts) {
+            canvas.ends(row, Line::styled(count, theme.dim), canvas.with_keys("{overview}"));
+        }
+    }
+
+    fn contract_name<'a>(&self, contract: &'a Contract, entry: &Entry, theme: &Theme) -> Line<'a> {
+        let name = contract.path.file_name();
+        if self.answer.is_live(&contract.path) {
+            Line::from(vec![Span::styled("◐ ", theme.accent), name.into()])
+        } else if entry.is_reviewed() {
+            Line::from(vec![Span::styled("✓ ", theme.good), Span::styled(name, theme.dim)])
+        } else {
+            name.into()
+        }
+    }
+
+    fn left_out(&self) -> Vec<String> {
+        let corpus = &self.board.setting.corpus;
+        let unplaced = self.board.tally().unplaced;
+        let counts = [
+            (corpus.problems.len(), count(corpus.problems.len(), "problem")),
+            (unplaced, format!("{unplaced} unplaced")),
+            (corpus.out_of_scope, format!("{} out of scope", corpus.out_of_scope)),
+        ];
+        counts.into_iter().filter(|(n, _)| *n > 0).map(|(_, text)| text).collect()
+    }
+}
+
+/// How many findings wait; a dot once all are judged.
+fn open_count(entry: &Entry, theme: &Theme) -> Line<'static> {
+    match (entry.tally.open, entry.tally.all) {
+        (_, 0) => Line::default(),
+        (0, _) => Line::styled("·", theme.dim),
+        (open, _) => Line::styled(open.to_string(), theme.warning),
+    }
+}

@@ -1,0 +1,180 @@
+//! What Triage asks of the workbench. All of it runs on the workbench's thread.
+
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+
+use super::action::Message;
+use crate::{
+    corpus::Corpus,
+    domain::{
+        Attempt, ClassId, ContentHash, Contract, ContractPath, EntryId, Fingerprint, FollowUp,
+        Rater, System, SystemId, Taxonomy, Truth,
+    },
+    evidence::Examination,
+    workbench::{Row, Workbench, scoring::Selection},
+};
+
+/// How long a judgement may have to wait behind the sweep.
+const SLICE: Duration = Duration::from_millis(6);
+
+/// What holds for all contracts.
+pub struct Setting {
+    pub corpus: Arc<Corpus>,
+    pub taxonomy: Arc<Taxonomy>,
+    pub rater: Rater,
+    pub session: PathBuf,
+    /// Oldest first.
+    pub systems: Vec<Known>,
+    /// Examines every contract, on all cores.
+    pub examiner: Option<Box<dyn FnOnce() + Send>>,
+}
+
+pub struct Known {
+    pub id: SystemId,
+    pub name: String,
+    pub system: System,
+    pub runs: u32,
+    pub attempts: usize,
+}
+
+/// What the lists need of one contract.
+#[derive(Clone)]
+pub struct Survey {
+    pub path: ContractPath,
+    pub content: ContentHash,
+    pub rows: Arc<[Row]>,
+    pub reviewed: bool,
+    pub examination: Arc<Examination>,
+}
+
+/// All the rest, for the contract in view.
+pub struct Dossier {
+    pub survey: Survey,
+    pub attempt: Option<(EntryId, Arc<Attempt>)>,
+    pub labels: Vec<Label>,
+    /// For stale findings.
+    pub differences: HashMap<Fingerprint, String>,
+    pub follow_ups: Vec<FollowUp>,
+    /// How many changes Triage had asked for by then. It reflects them all.
+    pub after: u64,
+}
+
+pub struct Label {
+    pub class: ClassId,
+    pub published: Option<bool>,
+    /// Set directly.
+    pub own: Option<bool>,
+}
+
+impl Default for Setting {
+    fn default() -> Self {
+        Self {
+            corpus: Arc::new(Corpus::of("", Vec::new(), None)),
+            taxonomy: Arc::new(Taxonomy {
+                id: String::new(),
+                name: String::new(),
+                classes: Vec::new(),
+            }),
+            rater: "".into(),
+            session: PathBuf::new(),
+            systems: Vec::new(),
+            examiner: None,
+        }
+    }
+}
+
+pub fn setting(workbench: &Workbench) -> Setting {
+    let ledger = &workbench.ledger;
+    let known = |(id, system): (&SystemId, &System)| Known {
+        id: id.clone(),
+        name: ledger.name(id).into(),
+        system: system.clone(),
+        runs: ledger.attempts(id).map(|stored| stored.summary.key.run).max().unwrap_or(1),
+        attempts: ledger.attempts(id).count(),
+    };
+    let systems = ledger.systems().filter(|(_, system)| system.taxonomy == workbench.taxonomy.id);
+    Setting {
+        corpus: workbench.corpus.clone(),
+        taxonomy: workbench.taxonomy.clone(),
+        rater: workbench.store.rater().clone(),
+        session: workbench.store.path().into(),
+        systems: systems.map(known).collect(),
+        examiner: Some(Box::new(workbench.examiner())),
+    }
+}
+
+pub fn survey(workbench: &Workbench, contract: &Contract) -> Result<Survey> {
+    Ok(Survey {
+        path: contract.path.clone(),
+        content: contract.content.clone(),
+        rows: workbench.rows(&contract.path)?,
+        reviewed: workbench.is_reviewed(&contract.path),
+        examination: workbench.analyser.examine(contract),
+    })
+}
+
+/// Surveys contracts from the first, for a short while once it is past the `known` ones.
+/// Those are remembered by the workbench, and cost next to nothing unless they have changed.
+pub fn sweep(workbench: &Workbench, known: usize) -> Result<Message> {
+    let mut surveys = Vec::new();
+    let mut deadline = None;
+    for contract in workbench.corpus.contracts() {
+        if surveys.len() > known
+            && Instant::now() > *deadline.get_or_insert_with(|| Instant::now() + SLICE)
+        {
+            return Ok(Message::Swept(surveys, false));
+        }
+        surveys.push(survey(workbench, contract)?);
+    }
+    Ok(Message::Swept(surveys, true))
+}
+
+pub fn dossier(
+    workbench: &Workbench,
+    path: &ContractPath,
+    selection: &Selection,
+    after: u64,
+) -> Result<Message> {
+    // It has been deleted, and the new list of contracts is on its way.
+    let Ok(contract) = workbench.contract(path) else {
+        return Ok(Message::Setting(setting(workbench)));
+    };
+    let survey = survey(workbench, contract)?;
+    let stored = selection.system.as_ref().and_then(|system| {
+        let runs =
+            workbench.paths_of(&contract.path).flat_map(|path| workbench.ledger.runs(system, path));
+        runs.min_by_key(|stored| stored.summary.key.run.abs_diff(selection.run))
+    });
+    let attempt = stored.map(|stored| {
+        workbench.store.attempt(&stored.id).map(|attempt| (stored.id.clone(), Arc::new(attempt)))
+    });
+
+    let published = workbench.labels(Truth::Published)?;
+    let label = |class: &ClassId| {
+        let published = published.get(&contract.path).and_then(|labels| labels.get(class)).copied();
+        Ok(Label {
+            class: class.clone(),
+            published,
+            own: workbench.own_label(&contract.path, class)?,
+        })
+    };
+    let mut differences = HashMap::new();
+    for row in survey.rows.iter() {
+        differences
+            .extend(workbench.difference(row)?.map(|diff| (row.subject.fingerprint.clone(), diff)));
+    }
+    Ok(Message::Dossier(Box::new(Dossier {
+        attempt: attempt.transpose()?,
+        labels: workbench.taxonomy.ids().map(label).collect::<Result<_>>()?,
+        follow_ups: workbench.follow_ups(&contract.path).cloned().collect(),
+        differences,
+        survey,
+        after,
+    })))
+}

@@ -1,0 +1,159 @@
+//! Asking for what Triage shows, and taking in the answers.
+
+use super::{
+    Triage,
+    action::{Fx, Message},
+    layout::Pane,
+    load::{self, Dossier, Setting, Survey},
+};
+use crate::{tui::Link, workbench::Filter};
+
+impl Triage {
+    pub(super) fn ask_all(&self, fx: &mut Fx) {
+        fx.ask("setting", |workbench| Ok(Message::Setting(load::setting(workbench))));
+        self.ask_dossier(fx);
+    }
+
+    pub(super) fn ask_dossier(&self, fx: &mut Fx) {
+        let Some(path) = self.path().cloned() else { return };
+        let (selection, after) = (fx.shared.selection.clone(), self.board.changes);
+        fx.ask("dossier", move |workbench| load::dossier(workbench, &path, &selection, after));
+    }
+
+    fn ask_sweep(known: usize, fx: &mut Fx) {
+        fx.ask("sweep", move |workbench| load::sweep(workbench, known));
+    }
+
+    pub(super) fn receive(&mut self, message: Message, fx: &mut Fx) {
+        match message {
+            Message::Setting(setting) => self.take_setting(setting, fx),
+            Message::Dossier(dossier) => self.take_dossier(dossier, fx),
+            Message::Swept(surveys, complete) => self.take_sweep(surveys, complete, fx),
+            Message::Examined => {}
+            Message::Matrix(matrix) => self.matrix = Some(matrix),
+            Message::Highlighted(listing) => self.code.highlight(listing),
+            Message::Replayed(part) => {
+                if let Some((attempt, replay)) =
+                    self.answer.attempt().cloned().zip(self.answer.replay.as_mut())
+                {
+                    replay.take_in(part, &attempt);
+                }
+            }
+
+            Message::Edit(edit) => self.save(edit, fx),
+            Message::Saved(surveys, added) => {
+                self.board.take_in(surveys);
+                self.align(fx);
+                if let Some(subject) = added {
+                    self.go_to_finding(&subject.contract, &subject.fingerprint, fx);
+                    self.focus = Pane::Findings;
+                }
+            }
+
+            Message::Filter(query, filter) => self.set_filter(query, filter, fx),
+            Message::Find(sought) => {
+                self.code.sought = Some(sought);
+                self.find_next(fx);
+            }
+            Message::GoTo(path, line) => self.go_to_line(&path, line, fx),
+            Message::System(system) => self.choose(fx, |selection| selection.system = system),
+
+            Message::Export(file) => Self::export(file, false, fx),
+            Message::Exists(file) => Self::offer_to_replace(file, fx),
+            Message::Replace(file) => Self::export(file, true, fx),
+            Message::Copy(text) => {
+                fx.copy(text);
+                fx.say("Copied as Markdown");
+            }
+            Message::Elsewhere(offer) => Self::open_elsewhere(offer, fx),
+            Message::Reopen(launch) => fx.reopen(*launch),
+            Message::Say(text) => fx.say(text),
+            Message::Warn(text) => fx.warn(text),
+        }
+    }
+
+    fn take_setting(&mut self, setting: Setting, fx: &mut Fx) {
+        let first = self.board.is_blank();
+        if self.board.adopt(setting)
+            && let Some(examine) = self.board.setting.examiner.take()
+        {
+            fx.compute("examine", move || {
+                examine();
+                Ok(Message::Examined)
+            });
+        }
+        if first {
+            self.welcome(fx);
+            self.contracts.set_len(self.board.len());
+            let start = self
+                .board
+                .setting
+                .corpus
+                .asked()
+                .first()
+                .and_then(|contract| self.board.position(&contract.path));
+            self.contracts.select(start.unwrap_or(0));
+            self.touched |= start != Some(0);
+        }
+        self.follow_renaming();
+        self.align(fx);
+        self.follow_newest_system(fx);
+        self.ask_matrix(fx);
+        Self::ask_sweep(0, fx);
+    }
+
+    /// A contract that is gone, and whose code stands under another path, is still the one in view.
+    fn follow_renaming(&mut self) {
+        let gone = self.code.contract().filter(|shown| self.board.entry(&shown.path).is_none());
+        let renamed = gone.and_then(|gone| {
+            self.board.listed().position(|(contract, _)| contract.content == gone.content)
+        });
+        self.contracts.set_len(self.board.len());
+        renamed.into_iter().for_each(|position| self.contracts.select(position));
+    }
+
+    fn take_dossier(&mut self, dossier: Box<Dossier>, fx: &mut Fx) {
+        self.board.take_in([dossier.survey.clone()]);
+        self.board.settle(dossier.after);
+        if Some(&dossier.survey.path) == self.path() {
+            let is_new = self.answer.store(dossier.attempt.clone());
+            if is_new && fx.shared.demo && dossier.attempt.is_some() && self.answer.live.is_empty()
+            {
+                self.toggle_replay(fx);
+            }
+            self.dossier = Some(dossier);
+        }
+        self.align(fx);
+    }
+
+    fn take_sweep(&mut self, surveys: Vec<Survey>, complete: bool, fx: &mut Fx) {
+        let (known, was_complete) = (surveys.len(), self.board.is_complete());
+        self.board.take_in(surveys);
+        self.align(fx);
+        if !complete {
+            Self::ask_sweep(known, fx);
+        } else if !was_complete || self.matrix.is_none() {
+            self.ask_matrix(fx);
+        }
+        // It opens on work to do.
+        let idle =
+            !self.touched && self.findings.selected().is_none_or(|row| !self.board.is_open(row));
+        if idle && self.board.all_open().next().is_some() {
+            self.next_open(fx);
+        }
+        self.touched |= complete;
+    }
+
+    pub(super) fn follow_link(&mut self, link: &Link, fx: &mut Fx) {
+        let Link::Contracts { title, contracts, system, class } = link else { return };
+        self.board.narrow(Some((title.clone(), contracts.iter().cloned().collect())));
+        self.set_filter(String::new(), Filter::default(), fx);
+        if system.is_some() {
+            self.choose(fx, |selection| selection.system.clone_from(system));
+        }
+        contracts.first().into_iter().for_each(|path| self.go_to(path, fx));
+        self.select_first(|row| class.is_some() && row.finding.class == *class);
+        self.focus = if contracts.len() > 1 { Pane::Contracts } else { Pane::Findings };
+        fx.say(format!("{title}; {} lists all contracts again", fx.key("back")));
+    }
+}
