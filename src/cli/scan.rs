@@ -38,7 +38,7 @@ pub struct Args {
     format: Format,
 }
 
-fn grade(names: &'static [&'static str]) -> impl TypedValueParser<Value = Grade> {
+pub(super) fn grade(names: &'static [&'static str]) -> impl TypedValueParser<Value = Grade> {
     PossibleValuesParser::new(names).try_map(|name| name.parse::<Grade>())
 }
 

@@ -1,9 +1,6 @@
 //! Critiques and follow-up questions. A person waits for them, so they go ahead of runs.
 
-use std::{
-    collections::BTreeSet,
-    sync::Arc,
-};
+use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::{Context, Result, bail};
 use futures_util::{TryStreamExt, stream};
@@ -53,7 +50,11 @@ struct Matter {
 }
 
 impl Workbench {
-    pub fn plan_critiques<'a>(&self, model: &str, rows: impl IntoIterator<Item = &'a Row>) -> Result<Work> {
+    pub fn plan_critiques<'a>(
+        &self,
+        model: &str,
+        rows: impl IntoIterator<Item = &'a Row>,
+    ) -> Result<Work> {
         let matters = rows.into_iter().map(|row| self.matter(row)).collect::<Result<_>>()?;
         self.plan_asking(model, Asides::load(&Presets::prompts())?, matters, None)
     }
@@ -64,7 +65,7 @@ impl Workbench {
             Question::About(row, text) => (self.matter(&row)?, text),
             Question::Explain(row) => (self.matter(&row)?, asides.explanation()?),
             Question::AboutLines(path, lines, text) => {
-                let contract = self.contract_at(&path)?;
+                let contract = self.contract(&path)?.clone();
                 let finding = Finding::new(None, "", Outline::of(&contract).place(vec![lines]), "");
                 (Matter { contract, subject: None, finding }, text)
             }
@@ -73,11 +74,21 @@ impl Workbench {
     }
 
     fn matter(&self, row: &Row) -> Result<Matter> {
-        let contract = self.contract_at(self.current(&row.subject.contract))?;
-        Ok(Matter { contract, subject: Some(Arc::new(row.subject.clone())), finding: row.finding.clone() })
+        let contract = self.contract(&row.subject.contract)?.clone();
+        Ok(Matter {
+            contract,
+            subject: Some(Arc::new(row.subject.clone())),
+            finding: row.finding.clone(),
+        })
     }
 
-    fn plan_asking(&self, model: &str, asides: Asides, matters: Vec<Matter>, question: Option<String>) -> Result<Work> {
+    fn plan_asking(
+        &self,
+        model: &str,
+        asides: Asides,
+        matters: Vec<Matter>,
+        question: Option<String>,
+    ) -> Result<Work> {
         let (player, desk) = (Player::named(model, &self.settings)?, Desk::of(self));
         let asking = Asking { player, desk, asides, matters, question, settled: Mutex::default() };
         Ok(Work::of(Task::Ask(Arc::new(asking))))
@@ -93,7 +104,8 @@ impl Asking {
         let settled = self.settled.lock().clone();
         job.update(|status| {
             let progress = &mut status.progress;
-            (progress.total, progress.done, progress.resumed) = (self.matters.len(), settled.len(), settled.len());
+            (progress.total, progress.done, progress.resumed) =
+                (self.matters.len(), settled.len(), settled.len());
         });
         let identify = || {
             let player = self.player.clone();
@@ -105,16 +117,25 @@ impl Asking {
         let engine = &*lease.loaded().next().context("no model is loaded")?.engine;
         let session = self.desk.session().await?;
         job.enter(State::Running);
-        let open: Vec<Result<usize>> = (0..self.matters.len()).filter(|at| !settled.contains(at)).map(Ok).collect();
+        let open: Vec<Result<usize>> =
+            (0..self.matters.len()).filter(|at| !settled.contains(at)).map(Ok).collect();
         let settle = |at| self.settle(at, engine, &session, job);
         stream::iter(open).try_for_each_concurrent(engine.info().width.max(1), settle).await?;
         match job.status().progress {
-            super::Progress { failed, total, problem: Some(problem), .. } if failed == total => bail!(problem),
+            super::Progress { failed, total, problem: Some(problem), .. } if failed == total => {
+                bail!(problem)
+            }
             _ => Ok(()),
         }
     }
 
-    async fn settle(&self, at: usize, engine: &dyn Engine, session: &Session, job: &Job) -> Result<()> {
+    async fn settle(
+        &self,
+        at: usize,
+        engine: &dyn Engine,
+        session: &Session,
+        job: &Job,
+    ) -> Result<()> {
         if !job.goes_on() {
             if job.unpaused().await.is_err() {
                 return Ok(());
@@ -122,7 +143,8 @@ impl Asking {
             job.enter(State::Running);
         }
         let Matter { contract, subject, finding } = &self.matters[at];
-        let about = subject.clone().map_or_else(|| About::Lines(contract.path.clone()), About::Finding);
+        let about =
+            subject.clone().map_or_else(|| About::Lines(contract.path.clone()), About::Finding);
         let material = &self.desk.material(contract).await?;
         let hear = job.streams(about.clone());
         let listener = Listener { hear: &hear, cancel: &job.cancel };
@@ -130,7 +152,15 @@ impl Asking {
         let result = match self.ask(&self.matters[at], aside).await {
             Ok((act, ended)) => {
                 let contracts = [contract.clone()];
-                session.with(move |store| store.write(Batch { contracts: &contracts, acts: &[act], ..Batch::default() })).await?;
+                session
+                    .with(move |store| {
+                        store.write(Batch {
+                            contracts: &contracts,
+                            acts: &[act],
+                            ..Batch::default()
+                        })
+                    })
+                    .await?;
                 self.settled.lock().insert(at);
                 job.update(|status| status.progress.done += 1);
                 ended
@@ -151,11 +181,18 @@ impl Asking {
         Ok(())
     }
 
-    async fn ask(&self, Matter { contract, subject, finding }: &Matter, aside: Aside<'_>) -> Result<(Act, Ended)> {
+    async fn ask(
+        &self,
+        Matter { contract, subject, finding }: &Matter,
+        aside: Aside<'_>,
+    ) -> Result<(Act, Ended)> {
         let Some(question) = &self.question else {
             let subject = subject.as_deref().context("only a finding can be critiqued")?;
             let critique = self.asides.critique(aside).await?;
-            return Ok((Act::Critique(subject.clone(), critique.clone()), Ended::Critique(critique)));
+            return Ok((
+                Act::Critique(subject.clone(), critique.clone()),
+                Ended::Critique(critique),
+            ));
         };
         let follow_up = FollowUp {
             contract: contract.path.clone(),

@@ -18,12 +18,28 @@ pub enum JobEvent {
     /// A job was submitted, or its state or progress changed.
     Status(Status),
     /// A run knows its system. It comes before the run's other events, even if nothing is left to do.
-    System { job: JobId, id: SystemId, system: Arc<System> },
-    Started { job: JobId, about: About },
+    System {
+        job: JobId,
+        id: SystemId,
+        system: Arc<System>,
+    },
+    Started {
+        job: JobId,
+        about: About,
+    },
     /// Steps of one attempt may stream at the same time. Each ends with [`Event::Done`].
-    Stream { job: JobId, about: About, step: Arc<str>, event: Event },
+    Stream {
+        job: JobId,
+        about: About,
+        step: Arc<str>,
+        event: Event,
+    },
     /// What was started is over, and its result is in the session.
-    Ended { job: JobId, about: About, result: Ended },
+    Ended {
+        job: JobId,
+        about: About,
+        result: Ended,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -121,7 +137,11 @@ impl fmt::Display for State {
             }
             Self::Waiting(others) if others.is_empty() => f.write_str("waits its turn"),
             Self::Waiting(others) => {
-                write!(f, "waits its turn: it does not fit in memory beside {}", others.join(" and "))
+                write!(
+                    f,
+                    "waits its turn: it does not fit in memory beside {}",
+                    others.join(" and ")
+                )
             }
             Self::Loading(model) => write!(f, "loading {model}"),
             Self::Running => f.write_str("running"),

@@ -114,7 +114,10 @@ impl Job {
     }
 
     /// Does what can be dropped at any point and begun again, starting anew after each pause.
-    pub async fn interruptibly<T, F: Future<Output = Result<T>>>(&self, work: impl Fn() -> F) -> Result<T> {
+    pub async fn interruptibly<T, F: Future<Output = Result<T>>>(
+        &self,
+        work: impl Fn() -> F,
+    ) -> Result<T> {
         loop {
             self.unpaused().await?;
             tokio::select! {

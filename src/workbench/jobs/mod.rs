@@ -4,6 +4,7 @@
 //! that out on the runtime, writing to the session through a connection of its own.
 
 mod aside;
+mod claims;
 mod event;
 mod job;
 mod order;
@@ -20,6 +21,7 @@ use parking_lot::{Condvar, Mutex};
 
 pub use self::{
     aside::Question,
+    claims::Claims,
     event::{About, Ended, JobEvent, JobId, Kind, Progress, State, Status},
     order::{RunOrder, Selection, Shard},
     player::leaves_for,
@@ -93,7 +95,9 @@ impl Jobs {
     /// Does what a job that is over has left undone, under the same id.
     pub fn retry(&self, id: JobId) {
         let mut jobs = self.0.jobs.lock();
-        let Some(old) = jobs.get_mut(id.0).filter(|job| job.status().is_incomplete()) else { return };
+        let Some(old) = jobs.get_mut(id.0).filter(|job| job.status().is_incomplete()) else {
+            return;
+        };
         let job = Arc::new(Job::new(id, old.work.clone(), self.0.report.clone()));
         *old = job.clone();
         drop(jobs);
@@ -128,7 +132,8 @@ impl Jobs {
         http::runtime().spawn(async move {
             let (own, shared) = (job.clone(), queue.clone());
             // A task of its own, so that even a panic ends only this job.
-            let ended = tokio::spawn(async move { own.work.carry_out(&own, &shared.pool).await }).await;
+            let ended =
+                tokio::spawn(async move { own.work.carry_out(&own, &shared.pool).await }).await;
             job.end(ended.unwrap_or_else(|panic| Err(panic.into())));
             *queue.running.lock() -= 1;
             queue.idle.notify_all();

@@ -37,7 +37,10 @@ pub struct RunOrder {
 #[derive(Clone, Debug)]
 pub enum Selection {
     /// A seeded sample of those under the path that was opened; with no limit, all of them.
-    Sample { limit: Option<usize>, shard: Option<Shard> },
+    Sample {
+        limit: Option<usize>,
+        shard: Option<Shard>,
+    },
     These(Vec<ContractPath>),
     /// The one that a person is looking at. It goes ahead of other runs.
     One(ContractPath),
@@ -60,7 +63,9 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
+        let numbers = text
+            .split_once('/')
+            .and_then(|(i, n)| i.parse::<usize>().ok().zip(n.parse::<usize>().ok()));
         match numbers {
             Some((index, of)) if of > 0 && index <= of => Ok(Self { index: index % of, of }),
             _ => Err("write I/N, such as 2/8, with I from 1 to N or from 0 to N-1"),
@@ -112,7 +117,8 @@ impl Workbench {
     pub(super) fn protocol_for(&self, order: &RunOrder) -> Result<Protocol> {
         let default = if order.prose_of.is_some() { "two-step" } else { self.default_protocol() };
         let name = order.protocol.as_deref().unwrap_or(default);
-        let protocol = Protocol::load(&Presets::prompts(), name, self.taxonomy.clone(), &order.choices)?;
+        let protocol =
+            Protocol::load(&Presets::prompts(), name, self.taxonomy.clone(), &order.choices)?;
         if order.prose_of.is_some() { protocol.over_stored_prose() } else { Ok(protocol) }
     }
 
@@ -121,16 +127,15 @@ impl Workbench {
             Selection::Sample { limit, shard } => {
                 let Shard { index, of } = shard.unwrap_or(Shard { index: 0, of: 1 });
                 let sample = (1..).zip(self.corpus.sample(*limit, order.choices.seed));
-                return Ok(sample.filter(|(n, _)| n % of == index).map(|(_, c)| c.clone()).collect());
+                return Ok(sample
+                    .filter(|(n, _)| n % of == index)
+                    .map(|(_, c)| c.clone())
+                    .collect());
             }
             Selection::These(paths) => paths.as_slice(),
             Selection::One(path) => std::slice::from_ref(path),
         };
-        paths.iter().map(|path| self.contract_at(path)).collect()
-    }
-
-    pub(super) fn contract_at(&self, path: &ContractPath) -> Result<Contract> {
-        self.corpus.get(path).cloned().with_context(|| format!("there is no contract {path}"))
+        paths.iter().map(|path| self.contract(path).cloned()).collect()
     }
 
     fn player(&self, order: &RunOrder, part: Part) -> Result<Player> {
@@ -140,7 +145,8 @@ impl Workbench {
             Part::Critic => &order.critic,
         };
         let name = own.as_ref().or(order.model.as_ref()).or(self.settings.model.as_ref());
-        let unnamed = || BadChoice("name a model with --model; `solscope models list` shows some".into());
+        let unnamed =
+            || BadChoice("name a model with --model; `solscope models list` shows some".into());
         Player::named(name.ok_or_else(unnamed)?, &self.settings)
     }
 }

@@ -37,7 +37,11 @@ pub fn leaves_for(spec: &Spec) -> Vec<String> {
 
 impl Player {
     pub fn named(name: &str, settings: &Arc<Settings>) -> Result<Self> {
-        Ok(Self { typed: name.into(), spec: Spec::parse(name, settings)?, settings: settings.clone() })
+        Ok(Self {
+            typed: name.into(),
+            spec: Spec::parse(name, settings)?,
+            settings: settings.clone(),
+        })
     }
 
     /// Reads the whole of a model's file, the first time that it is seen.
@@ -51,7 +55,11 @@ impl Player {
         let template = own.template.map(|file| files::read_text(&file, files::MIB)).transpose()?;
         let context = own.context.map(|tokens| tokens.to_string());
         Ok(Known {
-            identity: digest([local.hash()?, template.unwrap_or_default(), context.unwrap_or_default()]),
+            identity: digest([
+                local.hash()?,
+                template.unwrap_or_default(),
+                context.unwrap_or_default(),
+            ]),
             card: Some(local.card()),
             bytes: engine::estimate(&self.typed, &self.settings)?,
             player: self,

@@ -120,12 +120,16 @@ impl Pool {
     fn admit(&self, models: &[&Known], urgency: Urgency) -> Result<Vec<Arc<Seat>>, Vec<String>> {
         let mut room = self.room.lock();
         self.measure(&mut room);
-        let is_other = |seat: &Arc<Seat>| seat.model.bytes > 0 && !models.iter().any(|m| m.is(&seat.model));
+        let is_other =
+            |seat: &Arc<Seat>| seat.model.bytes > 0 && !models.iter().any(|m| m.is(&seat.model));
         let others = room.seats.iter().filter(|seat| is_other(seat));
-        let busy: Vec<_> = others.clone().filter(|seat| !is_idle(seat)).map(|seat| &seat.model).collect();
+        let busy: Vec<_> =
+            others.clone().filter(|seat| !is_idle(seat)).map(|seat| &seat.model).collect();
         let own: u64 = distinct(models).map(|model| model.bytes).sum();
-        let crowded = !busy.is_empty() && own + busy.iter().map(|model| model.bytes).sum::<u64>() > room.budget;
-        let is_seated = |model: &&Known| room.seats.iter().any(|seat| seat.model.is(model) && !is_idle(seat));
+        let crowded = !busy.is_empty()
+            && own + busy.iter().map(|model| model.bytes).sum::<u64>() > room.budget;
+        let is_seated =
+            |model: &&Known| room.seats.iter().any(|seat| seat.model.is(model) && !is_idle(seat));
         let behind = urgency == Urgency::Background && room.urgent_waiters > 0;
         if own > 0 && (behind || (crowded && !models.iter().all(is_seated))) {
             return Err(busy.iter().map(|model| model.name().into()).collect());
@@ -152,7 +156,8 @@ fn is_idle(seat: &Arc<Seat>) -> bool {
 }
 
 fn distinct<'a>(models: &'a [&'a Known]) -> impl Iterator<Item = &'a Known> {
-    let is_first = |(at, model): &(usize, &&Known)| !models[..*at].iter().any(|other| other.is(model));
+    let is_first =
+        |(at, model): &(usize, &&Known)| !models[..*at].iter().any(|other| other.is(model));
     models.iter().enumerate().filter(is_first).map(|(_, model)| *model)
 }
 
@@ -164,7 +169,8 @@ impl Lease<'_> {
 
     /// Whether a person waits for the memory that it holds.
     pub fn is_wanted(&self) -> bool {
-        self.seats.iter().any(|seat| seat.model.bytes > 0) && self.pool.room.lock().urgent_waiters > 0
+        self.seats.iter().any(|seat| seat.model.bytes > 0)
+            && self.pool.room.lock().urgent_waiters > 0
     }
 }
 

@@ -14,14 +14,26 @@ use crate::{
 
 impl Workbench {
     /// For each of an order's contracts, the requests of its first run. No model is needed.
-    pub fn preview(&self, order: &RunOrder) -> Result<impl Iterator<Item = (Contract, Vec<(String, Request)>)>> {
+    pub fn preview(
+        &self,
+        order: &RunOrder,
+    ) -> Result<impl Iterator<Item = (Contract, Vec<(String, Request)>)>> {
         let protocol = self.protocol_for(order)?;
         let text = "‹the stored prose›".into();
-        let prose = order.prose_of.is_some().then(|| Step { name: Step::DETECTION.into(), text, ..Step::default() });
+        let prose = order.prose_of.is_some().then(|| Step {
+            name: Step::DETECTION.into(),
+            text,
+            ..Step::default()
+        });
         Ok(self.selected(order)?.into_iter().map(move |contract| {
             let key = AttemptKey { system: "".into(), contract: contract.path.clone(), run: 1 };
             let material = &Material::of(&contract, &self.corpus, &self.analyser);
-            let requests = protocol.preview(&Task { key, material, earlier: Vec::new(), prose: prose.clone() });
+            let requests = protocol.preview(&Task {
+                key,
+                material,
+                earlier: Vec::new(),
+                prose: prose.clone(),
+            });
             (contract, requests)
         }))
     }

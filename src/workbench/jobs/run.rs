@@ -58,7 +58,8 @@ pub async fn carry_out(run: &Arc<Run>, job: &Job, pool: &Pool) -> Result<()> {
     let models: Vec<Known> = job.interruptibly(identify).await?;
     let system = Arc::new(run.system(&models));
     job.report(JobEvent::System { job: job.id, id: system.id(), system: system.clone() });
-    let runner = Runner { run, job, system, session: run.desk.session().await?, tally: Mutex::default() };
+    let runner =
+        Runner { run, job, system, session: run.desk.session().await?, tally: Mutex::default() };
     let (mut todo, total) = runner.todo().await?;
     job.update(|status| {
         status.system = Some(runner.system.id());
@@ -66,11 +67,13 @@ pub async fn carry_out(run: &Arc<Run>, job: &Job, pool: &Pool) -> Result<()> {
         status.progress = super::Progress { total, done: resumed, resumed, ..Default::default() };
     });
 
-    let cast: Vec<(Part, &Known)> = run.players.iter().map(|(part, _)| *part).zip(&models).collect();
+    let cast: Vec<(Part, &Known)> =
+        run.players.iter().map(|(part, _)| *part).zip(&models).collect();
     let turns = if pool.fit_together(&Vec::from_iter(&models)) {
         vec![cast.clone()]
     } else {
-        let turn = |model: &Known| cast.iter().copied().filter(|(_, other)| other.is(model)).collect();
+        let turn =
+            |model: &Known| cast.iter().copied().filter(|(_, other)| other.is(model)).collect();
         models.iter().map(turn).collect()
     };
     for turn in turns.iter().cycle().take(ROUNDS * turns.len()) {
@@ -93,13 +96,15 @@ impl Runner<'_> {
 
     async fn take_turn(&self, turn: &[(Part, &Known)], todo: Vec<Todo>, pool: &Pool) -> Result<()> {
         let models: Vec<_> = turn.iter().map(|(_, model)| *model).collect();
-        *self.tally.lock() = Tally { weight_left: todo.iter().map(Todo::weight).sum(), ..Tally::default() };
+        *self.tally.lock() =
+            Tally { weight_left: todo.iter().map(Todo::weight).sum(), ..Tally::default() };
         // A local engine forks one reading of a contract for all its runs, if they come together.
         let forks = models.first().is_some_and(|model| model.bytes > 0);
         let together = |a: &Todo, b: &Todo| forks && a.contract == b.contract;
         let mut queue: VecDeque<_> = todo.chunk_by(together).collect();
         while !queue.is_empty() {
-            let lease = self.job.interruptibly(|| pool.lease(&models, self.run.urgency, self.job)).await?;
+            let lease =
+                self.job.interruptibly(|| pool.lease(&models, self.run.urgency, self.job)).await?;
             let engines = lease.loaded().map(|loaded| loaded.engine.clone());
             let cast = turn.iter().map(|(part, _)| *part).zip(engines).collect();
             self.job.enter(State::Running);
@@ -112,17 +117,25 @@ impl Runner<'_> {
     }
 
     /// Works until the queue is empty, or until the models must be given up.
-    async fn keep_busy(&self, lease: &Lease<'_>, cast: &Cast, queue: &mut VecDeque<&[Todo]>) -> Result<()> {
+    async fn keep_busy(
+        &self,
+        lease: &Lease<'_>,
+        cast: &Cast,
+        queue: &mut VecDeque<&[Todo]>,
+    ) -> Result<()> {
         let first = lease.loaded().next();
         let width = first.map_or(1, |loaded| loaded.engine.info().width.max(1));
         let is_background = self.run.urgency == Urgency::Background;
         let shared = first.filter(|_| is_background).map(|loaded| loaded.gate.clone());
         let gate = shared.unwrap_or_else(|| Arc::new(Semaphore::new(width)));
-        let is_hopeless = || self.tally.lock().failed_in_a_row >= width + PATIENCE * self.run.runs() as usize;
-        let goes_on = || self.job.goes_on() && !is_hopeless() && !(is_background && lease.is_wanted());
+        let is_hopeless =
+            || self.tally.lock().failed_in_a_row >= width + PATIENCE * self.run.runs() as usize;
+        let goes_on =
+            || self.job.goes_on() && !is_hopeless() && !(is_background && lease.is_wanted());
         let mut flying = FuturesUnordered::new();
         loop {
-            let wanted = queue.front().filter(|_| goes_on()).map_or(0, |next| next.len().min(width));
+            let wanted =
+                queue.front().filter(|_| goes_on()).map_or(0, |next| next.len().min(width));
             tokio::select! {
                 Some(ended) = flying.next() => ended?,
                 permits = gate.clone().acquire_many_owned(wanted as u32), if wanted > 0 => {
@@ -135,19 +148,31 @@ impl Runner<'_> {
             }
         }
         let problem = self.job.status().progress.problem.unwrap_or_default();
-        ensure!(queue.is_empty() || !is_hopeless(), "it gave up after many failures in a row; {problem}");
+        ensure!(
+            queue.is_empty() || !is_hopeless(),
+            "it gave up after many failures in a row; {problem}"
+        );
         Ok(())
     }
 
     /// Some runs of one contract, all asked at once.
-    async fn contract(&self, runs: &[Todo], mut permits: OwnedSemaphorePermit, cast: &Cast) -> Result<()> {
+    async fn contract(
+        &self,
+        runs: &[Todo],
+        mut permits: OwnedSemaphorePermit,
+        cast: &Cast,
+    ) -> Result<()> {
         let Some(first) = runs.first() else { return Ok(()) };
         let material = self.run.desk.material(&first.contract).await?;
         let all = runs.to_vec();
-        let stored: Vec<_> = self.session.with(move |store| all.iter().map(|todo| todo.stored(store)).collect()).await?;
-        let attempts = runs.iter().zip(stored).map(|(todo, stored)| {
-            self.attempt(todo, &material, stored, permits.split(1), cast)
-        });
+        let stored: Vec<_> = self
+            .session
+            .with(move |store| all.iter().map(|todo| todo.stored(store)).collect())
+            .await?;
+        let attempts = runs
+            .iter()
+            .zip(stored)
+            .map(|(todo, stored)| self.attempt(todo, &material, stored, permits.split(1), cast));
         try_join_all(Vec::from_iter(attempts)).await.map(drop)
     }
 
@@ -165,15 +190,25 @@ impl Runner<'_> {
         let listener = Listener { hear: &hear, cancel: &self.job.cancel };
         let attempt = Arc::new(self.run.protocol.attempt(&task, cast, listener).await);
         drop(permit);
-        let says_nothing = attempt.steps.iter().all(|step| step.text.is_empty() && step.thinking.is_empty());
+        let says_nothing =
+            attempt.steps.iter().all(|step| step.text.is_empty() && step.thinking.is_empty());
         if !(attempt.ending == Ending::Cancelled && says_nothing) {
-            let (contract, system, attempt) = (todo.contract.clone(), self.system.clone(), attempt.clone());
+            let (contract, system, attempt) =
+                (todo.contract.clone(), self.system.clone(), attempt.clone());
             let record = move |store: &crate::session::Store| {
-                store.record(&[contract], std::slice::from_ref(&*system), std::slice::from_ref(&*attempt))
+                store.record(
+                    &[contract],
+                    std::slice::from_ref(&*system),
+                    std::slice::from_ref(&*attempt),
+                )
             };
             self.session.with(record).await?;
         }
-        self.job.report(JobEvent::Ended { job: self.job.id, about, result: Ended::Attempt(attempt.clone()) });
+        self.job.report(JobEvent::Ended {
+            job: self.job.id,
+            about,
+            result: Ended::Attempt(attempt.clone()),
+        });
         self.count(&attempt, todo.weight());
         Ok(())
     }
@@ -208,6 +243,7 @@ impl Tally {
         self.weight_done += weight;
         self.weight_left -= weight;
         let worked = self.worked + self.since?.elapsed();
-        (self.weight_left > 0).then(|| worked.mul_f64(self.weight_left as f64 / self.weight_done as f64))
+        (self.weight_left > 0)
+            .then(|| worked.mul_f64(self.weight_left as f64 / self.weight_done as f64))
     }
 }

@@ -43,13 +43,16 @@ impl Run {
         let mut all = Vec::new();
         for contract in &self.contracts {
             let todo = |run, contract: Contract, source| {
-                let key = AttemptKey { system: system.clone(), contract: contract.path.clone(), run };
+                let key =
+                    AttemptKey { system: system.clone(), contract: contract.path.clone(), run };
                 Todo { key, contract, earlier: None, source, has_failed: false }
             };
             match &self.order.prose_of {
                 None => all.extend((1..=self.runs()).map(|run| todo(run, contract.clone(), None))),
                 Some(source) => {
-                    for stored in ledger.runs(source, &contract.path).iter().filter(|s| self.analyses(s)) {
+                    for stored in
+                        ledger.runs(source, &contract.path).iter().filter(|s| self.analyses(s))
+                    {
                         let seen = as_seen(contract, stored, store)?;
                         all.push(todo(stored.summary.key.run, seen, Some(stored.id.clone())));
                     }
@@ -70,7 +73,8 @@ impl Run {
 
     fn is_left(&self, todo: &mut Todo, ledger: &Ledger) -> bool {
         let stored = ledger.attempt(&todo.key);
-        let Some(Stored { id, summary, .. }) = stored.filter(|s| s.summary.content == todo.contract.content)
+        let Some(Stored { id, summary, .. }) =
+            stored.filter(|s| s.summary.content == todo.contract.content)
         else {
             return true;
         };
@@ -88,6 +92,7 @@ fn as_seen(contract: &Contract, stored: &Stored, store: &Store) -> Result<Contra
         return Ok(contract.clone());
     }
     let text = store.text(&stored.summary.content)?;
-    let text = text.with_context(|| format!("the session lacks an earlier text of {}", contract.path))?;
+    let text =
+        text.with_context(|| format!("the session lacks an earlier text of {}", contract.path))?;
     Ok(Contract::new(contract.path.clone(), &text))
 }

@@ -5,7 +5,9 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::{Kind, State, aside::Asking, blocking, job::Job, order::Run, player::Player, pool::Pool};
+use super::{
+    Kind, State, aside::Asking, blocking, job::Job, order::Run, player::Player, pool::Pool,
+};
 use crate::{
     corpus::Corpus,
     domain::{Contract, Rater, Taxonomy},
