@@ -6,7 +6,7 @@ use super::{
     answer_start,
     names::Names,
     sections::{Layout, Line, Section},
-    stance::{self, Cue, Stance},
+    stance::{self, Cue, Stance, cues},
 };
 use crate::domain::{ClassId, Taxonomy, Verdicts};
 
@@ -102,20 +102,14 @@ fn read_section(section: &Section, lines: &[Line]) -> Reading {
     Reading { basis, range, stance }
 }
 
-fn cues(line: &str) -> impl Iterator<Item = Cue> {
-    stance::clauses(line).into_iter().filter_map(|clause| stance::cue(&line[clause]))
-}
-
 /// Reads each clause that names a class which has nothing more direct said of it.
 fn read_sentences(line: &Line, found: &mut [Option<Reading>]) {
     let basis = if line.section.is_some() { Basis::Aside } else { Basis::Sentence };
     let mut mentions: Vec<_> = line.mentions.iter().rev().collect();
     mentions.retain(|mention| {
-        mention.range.start >= line.body
-            && (mention.formal || basis == Basis::Sentence)
-            && found[mention.class].as_ref().is_none_or(|old| old.basis < basis)
+        mention.range.start >= line.body && (mention.formal || basis == Basis::Sentence)
     });
-    if mentions.is_empty() {
+    if mentions.iter().all(|m| found[m.class].as_ref().is_some_and(|old| old.basis >= basis)) {
         return;
     }
     for clause in stance::clauses(line.text) {
@@ -124,7 +118,11 @@ fn read_sentences(line: &Line, found: &mut [Option<Reading>]) {
         if named.is_empty() {
             continue;
         }
-        let (stance, basis) = match stance::cue(&line.text[clause.clone()]) {
+        let words = &line.text[clause.clone()];
+        let several = named.windows(2).filter(|pair| pair[0].class != pair[1].class).count() >= 2;
+        let (stance, basis) = match stance::cue(words) {
+            _ if several && stance::rules_out(words) => (Stance::Absent, basis),
+            Some(Cue::Doubt) => (Stance::Unsure, basis),
             Some(Cue::Claim | Cue::Lack) => (Stance::Present, basis),
             Some(Cue::Denial | Cue::Comfort) => (Stance::Absent, basis),
             Some(Cue::Advice) | None => (Stance::Unsure, Basis::Aside),

@@ -48,8 +48,8 @@ enum Marker {
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"^(?: [\s\#*_>|•\-+"'\[{] | \(?[0-9]{1,2}(?:\.[0-9]{1,2})*[.):|\x20] | [a-z][.)]\x20
-              | (?:id|name|type|class|category|vulnerability|issue|finding|step)[*"]*
+        r#"^(?: [\s\#*_<>|•\-+"'\[{] | \(?[0-9]{1,2}(?:\.[0-9]{1,2})*[.):|\x20] | [a-z][.)]\x20
+              | (?:id|name|type|class|category|vulnerability|issue|finding|step)[*">]*
                 (?: \x20*\#?[0-9]+[*]*\x20*[:.\-–—] | \x20*: ) )*"#,
     )
 });
@@ -90,19 +90,21 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     pub fn of(prose: &'a str, names: &Names) -> Self {
         let mut layout = Self { lines: Vec::new(), sections: Vec::new() };
-        let (mut fenced, mut after_blank) = (false, false);
+        let (mut fence, mut after_blank) = (Fence::Outside, false);
         for (start, text) in lines(prose, answer_start(prose)) {
-            let fence = text.trim_start().strip_prefix("```");
-            if let Some(language) = fence.filter(|rest| !rest.contains("```")) {
-                // Only code is skipped: some models fence their whole answer.
-                let words = ["json", "markdown", "md", "text", "yaml"].contains(&language.trim());
-                let first = language.is_empty() && layout.lines.is_empty();
-                fenced = !fenced && !words && !first;
-            } else if !text.is_empty() && !fenced {
+            let marks = text.trim_start().strip_prefix("```").filter(|rest| !rest.contains("```"));
+            if let Some(language) = marks {
+                fence = fence.past(language);
+            } else if !text.is_empty() && fence != Fence::Code {
                 let line = Line { start, text, mentions: names.find(text), section: None, body: 0 };
-                layout.add(line, after_blank);
+                if fence == Fence::Opened {
+                    fence = if is_prose(&line) { Fence::Prose } else { Fence::Code };
+                }
+                if fence != Fence::Code {
+                    layout.add(line, after_blank);
+                }
             }
-            if (fenced || fence.is_some())
+            if (fence == Fence::Code || marks.is_some())
                 && let Some(open) = layout.open()
             {
                 layout.sections[open].range.end = start + text.len();
@@ -174,6 +176,32 @@ impl Section {
             level <= self.level && !matches!(self.level, Level::Item { marker: Marker::None, .. })
         }
     }
+}
+
+/// Only code is skipped: some models fence their whole answer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fence {
+    Outside,
+    /// Its first line will tell.
+    Opened,
+    Code,
+    Prose,
+}
+
+impl Fence {
+    fn past(self, language: &str) -> Self {
+        match (self, &*language.trim().to_ascii_lowercase()) {
+            (Self::Outside, "json" | "markdown" | "md" | "yaml") => Self::Prose,
+            (Self::Outside, "" | "text" | "txt" | "plaintext") => Self::Opened,
+            (Self::Outside, _) => Self::Code,
+            _ => Self::Outside,
+        }
+    }
+}
+
+fn is_prose(line: &Line) -> bool {
+    let code = line.text.ends_with([';', '{']) || line.text.contains("//");
+    line.text.trim() == "{" || (!code && heading(line).is_some())
 }
 
 fn level(line: &str) -> Level {

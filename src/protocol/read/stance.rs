@@ -27,6 +27,8 @@ pub enum Cue {
     Lack,
     /// "is vulnerable", "an attacker could"
     Claim,
+    /// "it is difficult to determine"
+    Doubt,
     /// "consider using SafeMath"
     Advice,
 }
@@ -36,7 +38,8 @@ const FLAW: &str = r"(?: vulnerab\w+|susceptib\w+|prone|exposed?|exploitable|iss
     |problems?|threats?|attacks?|signs?|evidence|indications?|instances?|affected|suffer\w*|exhibit\w* )";
 const GUARD: &str = r"(?: check\w*|validat\w+|verif\w+|protect\w*|restrict\w*|guard\w*|safeguards?|handl\w+
     |prevent\w*|safe\x20?math|safe|secure|modifiers?|access~controls?|authoriz\w+|authenticat\w+
-    |permissions?|enforc\w+|measures|mitigat\w+|limits?|limited|follow\w*|ensure\w*|account~for )";
+    |permissions?|enforc\w+|measures|mitigat\w+|limits?|limited|follow\w*|ensure\w*|account~for
+    |reverts?|truly|consistently|updated?|reset )";
 /// Words between a negation and its object, short of the end of the phrase.
 const GAP: &str = r"(?: [^\w,;]+ \w+ )";
 
@@ -60,13 +63,15 @@ cue!(
       | {NOT} {GAP}{{0,4}}? [^\w,;]+ (?: present|applicable|apply|relevant|found|detected|identified|observed
                                       |exists?|possible|apparent|evident|seen|applies )\b
       | \b(?: absent|n/a|immune|irrelevant|negligible|free~(?:from|of)|(?:safe|secure|protected)~(?:from|against)
-            | (?:is|are|be|seems?|appears?|looks?)~(?:\w+ly~)?(?:safe|secure|fine|mitigated|protected|prevented) )\b"
+            | (?:is|are|be|seems?|appears?|looks?)~(?:(?:relative|general|proper|adequate|fair|large|like|probab)ly~)?
+              (?:safe|secure|fine|mitigated|protected|prevented) )\b"
 );
 cue!(
     LACK,
     r"{NOT} {GAP}{{0,7}}? [^\w,;]+ {GUARD}\b
       | \b(?: lack\w*|missing|absence|without|fails?~to ) {GAP}{{0,4}}? [^\w,;]+ {GUARD}\b
-      | \b(?: unprotected|unrestricted|ignor\w+|lacks )\b"
+      | \b(?: unprotected|unrestricted|ignor\w+|lacks )\b
+      | \b{GUARD}~(?:is|are)~(?:absent|missing|lacking)\b"
 );
 cue!(
     COMFORT,
@@ -84,10 +89,24 @@ cue!(
           | leading~to|possibility|concern|issue )\b"
 );
 
+cue!(
+    DOUBT,
+    r"\b(?: uncertain(?:ty)? | (?:unclear|not~clear)~(?:if|whether)
+          | (?:difficult|hard|impossible|not~possible|unable)~to~(?:determine|say|tell|assess) )\b"
+);
+cue!(NEGATED, r"{NOT}");
+
+/// Whether a clause that runs through several classes is one that rules them out.
+pub fn rules_out(clause: &str) -> bool {
+    NEGATED.is_match(clause) && !ADVICE.is_match(clause)
+}
+
 /// The strongest cue in a clause.
 pub fn cue(clause: &str) -> Option<Cue> {
     if ADVICE.is_match(clause) {
         return Some(Cue::Advice);
+    } else if DOUBT.is_match(clause) {
+        return Some(Cue::Doubt);
     }
     let [denial, lack, claim] = [&DENIAL, &LACK, &CLAIM].map(|cue| cue.find(clause));
     match (denial, lack) {
@@ -163,8 +182,8 @@ cue!(
 cue!(CHOSEN, r"[|/]\x20*\*\*\w+\*\* | \*\*\w+\*\*\x20*[|/]");
 cue!(
     CONCLUDED,
-    r#"\b(?: (?:vulnerability|it|this)~(?:is|remains)(?:~considered)? | (?:marked|classified)~as )
-       ~[*"]* (?: (?P<absent>absent) | (?P<present>present) | uncertain ) [*"]* (?:[.,]|$)"#
+    r#"\b(?: (?:vulnerability|it|this)~(?:is|remains)(?:~considered)? | (?:mark|classif)\w+~(?:this~|it~)?as | \w+[*]*: )
+       ~[*"]* (?: (?P<absent>absent) | (?P<present>present) | uncertain ) [*"]* (?:[.,]|$|~because|~due)"#
 );
 
 /// A verdict in so many words, as in `Reentrancy: Absent` or `Verdict: present`.
@@ -178,10 +197,21 @@ pub fn stated(line: &str) -> Option<Stance> {
     let numbered = line.trim_start().starts_with("1. ");
     let found = STATED.captures(line).filter(|_| !numbered).or_else(|| CONCLUDED.captures(line))?;
     Some(match (found.name("present"), found.name("absent")) {
+        // `Present: The contract is not vulnerable` uses the word as a key.
+        (Some(key), _) if denies(line[key.end()..].trim_start_matches('*')) => Stance::Absent,
         (Some(_), _) => Stance::Present,
         (_, Some(_)) => Stance::Absent,
         _ => Stance::Unsure,
     })
+}
+
+fn denies(after_key: &str) -> bool {
+    let said = |text| weigh(cues(text).take(1)) == Some(Stance::Absent) && DENIAL.is_match(text);
+    after_key.strip_prefix(':').is_some_and(said)
+}
+
+pub fn cues(line: &str) -> impl Iterator<Item = Cue> {
+    clauses(line).into_iter().filter_map(|clause| cue(&line[clause]))
 }
 
 /// A line without the list of choices that it copies from a prompt.
@@ -197,6 +227,7 @@ pub fn weigh(cues: impl IntoIterator<Item = Cue>) -> Option<Stance> {
     let count = |of: &[Cue]| cues.iter().filter(|cue| of.contains(cue)).count();
     let (against, towards) = (count(&[Cue::Denial]), count(&[Cue::Lack, Cue::Claim]));
     Some(match (cues.first()?, cues.last()?) {
+        (_, Cue::Doubt) => Stance::Unsure,
         _ if towards == 0 => Stance::Absent,
         _ if against == 0 => Stance::Present,
         (Cue::Claim | Cue::Lack, Cue::Denial) if towards <= against => Stance::Unsure,
