@@ -7,14 +7,14 @@ use anyhow::Result;
 use super::{Exit, Global, WrongCall, notice};
 use crate::{
     corpus::Scope,
-    workbench::{Filter, Options, Workbench},
+    workbench::{Filter, Options, Workbench, export::UnknownFormat},
 };
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
     /// The project, dataset or session [default: this folder]
     path: Option<PathBuf>,
-    /// The file to write
+    /// A report (.md .html .sarif .csv), a transcript (.jsonl) or scores (.txt .json .tex .svg)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// The findings of a report, such as 'severity:medium+ -evidence:refuted' [default: the confirmed]
@@ -28,6 +28,11 @@ pub fn run(Args { path, output, filter, scope }: Args, global: &Global) -> Resul
     let workbench = Workbench::read(&Options { scope, ..global.options(path) })?;
     let filter = Filter::parse(&filter.unwrap_or_default(), &workbench.taxonomy);
     let filter = filter.map_err(|error| WrongCall(format!("--filter: {error:#}")))?;
-    notice(workbench.export(&output, &filter)?);
+    match workbench.export(&output, &filter) {
+        Err(error) if error.is::<UnknownFormat>() => {
+            return Err(WrongCall(error.to_string()).into());
+        }
+        written => notice(written?),
+    }
     Ok(Exit::Done)
 }

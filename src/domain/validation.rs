@@ -12,6 +12,9 @@ pub struct Validation {
     /// Decides between raters who disagree. Their own validations stay.
     #[serde(default)]
     pub settles: bool,
+    /// Picked for looking suspicious and not by chance, so it feeds no estimate.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub repair: bool,
 }
 
 /// A seeded random sample of one system's attempts, stored so that every rater gets the same.

@@ -2,24 +2,37 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
-use super::{Filter, Workbench};
+use super::{Filter, Workbench, scoring::Request};
 use crate::{
     domain::text::count,
-    exchange::{report, transcript},
+    exchange::{report, table::Format, transcript},
     host::files,
     session,
 };
 
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{0} has no extension that names a format: use .md, .html, .sarif or .csv for a report, \
+     .jsonl for a transcript, and .txt, .json, .tex or .svg for scores"
+)]
+pub struct UnknownFormat(String);
+
 /// Refuses a file whose loss could not be made good: a session, this one or any other.
-pub fn check_target(file: &Path) -> Result<()> {
+fn check_target(file: &Path) -> Result<()> {
     ensure!(
         !session::is_session(file),
         "{} is a session, and would be lost; export to another file",
         file.display()
     );
     Ok(())
+}
+
+/// Writes a table or a figure, anywhere but over a session.
+pub fn write(file: &Path, text: &str) -> Result<()> {
+    check_target(file)?;
+    files::write_text(file, text)
 }
 
 impl Workbench {
@@ -31,13 +44,21 @@ impl Workbench {
         }
         ensure!(filter.is_empty(), "a filter chooses findings for .md, .html, .sarif or .csv only");
         let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        match extension.as_str() {
-            "jsonl" | "ndjson" => self.export_transcript(file),
-            _ => bail!(
-                "{} has no extension that names a format; use .md, .html, .sarif, .csv or .jsonl",
-                file.display()
-            ),
+        match (extension.as_str(), Format::of(file)) {
+            ("jsonl" | "ndjson", _) => self.export_transcript(file),
+            ("svg", _) => self.export_scores(file, None),
+            (_, Some(format)) => self.export_scores(file, Some(format)),
+            _ => Err(UnknownFormat(file.display().to_string()).into()),
         }
+    }
+
+    /// As `score` has them by default. With no format, the ROC plane.
+    fn export_scores(&self, file: &Path, format: Option<Format>) -> Result<String> {
+        let systems = self.scored_systems().len();
+        ensure!(systems > 0, "the session has no system to score; `run` or `import` one first");
+        let report = self.scores(&Request::default())?;
+        write(file, &format.map_or_else(|| report.svg(), |format| Ok(report.render(format)))?)?;
+        Ok(format!("wrote the scores of {} to {}", count(systems, "system"), file.display()))
     }
 
     fn export_transcript(&self, file: &Path) -> Result<String> {

@@ -71,6 +71,7 @@ static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
             | it(?:'s|~is)~(?:also~)?(?:important|worth|recommended) )",
     )
 });
+static MANY: LazyLock<Regex> = LazyLock::new(|| pattern(r"vulnerabilities | each~vulnerability"));
 /// The keys that models put under a heading. They never end its section.
 static FIELD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -169,7 +170,8 @@ impl Section {
             let others = line.mentions.iter().filter(|m| m.formal && !ours(m)).count();
             let has_body = self.range.len() > 80;
             let leads_a_list = line.text.trim_end_matches('*').ends_with(':')
-                && line.text.to_ascii_lowercase().contains("vulnerabilities");
+                && !line.mentions.iter().any(ours)
+                && MANY.is_match(line.text);
             let elsewhere = others >= 3 || (others >= 1 && !line.mentions.iter().any(ours));
             leads_a_list || (after_blank && has_body && elsewhere)
         } else {

@@ -1,6 +1,7 @@
 //! The screens, a folder each.
 
 mod triage;
+mod validate;
 
 use super::tab::{Tab, tab};
 
@@ -9,5 +10,6 @@ use super::tab::{Tab, tab};
 pub(super) fn all() -> Vec<Box<dyn Tab>> {
     vec![
         tab::<triage::Triage>(),
+        tab::<validate::Validate>(),
     ]
 }
