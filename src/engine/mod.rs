@@ -1,5 +1,6 @@
 //! Models that can be asked, behind one trait.
 
+mod devices;
 mod footprint;
 mod guard;
 mod local;
@@ -11,6 +12,7 @@ mod thinking;
 mod wire;
 pub mod worker;
 
+pub use devices::{GPU_BACKEND, Gpu, gpus};
 pub use footprint::Footprint;
 pub use guard::LoopGuard;
 pub use local::{check_processor, threads};

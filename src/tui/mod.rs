@@ -78,6 +78,12 @@ pub fn run(launch: Launch) -> Result<()> {
     Ok(())
 }
 
+/// Fails where the user's theme or keys would keep the workbench from starting.
+pub fn check_look(settings: &Settings) -> Result<()> {
+    Theme::load(settings.theme.as_deref())?;
+    shipped_keys()?.with_users().map(drop)
+}
+
 /// The key table as it is built in.
 pub fn shipped_keys() -> Result<Keys> {
     let tabs = screens::all();

@@ -1,6 +1,7 @@
 //! End-to-end tests of the real binary. They share one executable, so that they link once.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod commands;
 mod corpus;
 mod engine;
 mod evidence;
