@@ -18,13 +18,17 @@ use super::{
     effects::{Effect, Notice, Parcel, Surroundings, Work},
     keys::SHARED,
     lane::{Lane, Slot},
+    orders::Planned,
     screens,
     tab::{Delivery, Tab},
     terminal::Terminal,
 };
 use crate::{
     domain::Act,
-    workbench::{Change, Options},
+    workbench::{
+        Change, Options,
+        jobs::{JobEvent, Jobs},
+    },
 };
 
 /// What streams is painted this often at most. A key is painted at once.
@@ -45,6 +49,12 @@ pub(super) enum Signal {
     Noticed(Change),
     Changed,
     Notice(Notice),
+    Job(JobEvent),
+    /// Jobs that need a download, to which the user must agree.
+    Offer(Planned),
+    Submit(Planned),
+    /// The hosts that the chosen model sends code to.
+    Located(Vec<String>),
     Suspend,
     End,
 }
@@ -58,6 +68,9 @@ pub(super) struct App<'a> {
     chrome: Chrome,
     signals: Sender<Signal>,
     desk: Desk,
+    jobs: Jobs,
+    /// The model whose hosts the header knows.
+    located: Option<String>,
     lanes: HashMap<Slot, Lane<()>>,
     /// What screens have asked for, each with its screen.
     effects: Vec<(&'static str, Effect)>,
@@ -81,7 +94,10 @@ impl<'a> App<'a> {
     ) -> Result<Self> {
         let mut tabs = screens::all();
         tabs.sort_by_key(|tab| chrome::action_for(keys, tab.title()));
+        let reports = signals.clone();
         Ok(Self {
+            jobs: Jobs::new(move |event| drop(reports.send(Signal::Job(event)))),
+            located: None,
             desk: Desk::open(options, signals.clone())?,
             tabs,
             visible: 0,
@@ -133,7 +149,9 @@ impl<'a> App<'a> {
                 self.perform(terminal);
             }
         }
-        self.save(inbox).map(|()| self.next.take())
+        let saved = self.save(inbox);
+        self.jobs.stop();
+        saved.map(|()| self.next.take())
     }
 
     /// Waits for the changes in hand. If one fails now, there is no screen left to say so.
@@ -194,6 +212,11 @@ impl<'a> App<'a> {
             }
             Signal::Changed => self.outdated = true,
             Signal::Notice(notice) => self.chrome.notice = Some(notice),
+            Signal::Job(event) => self.broadcast(&event),
+            Signal::Offer(planned) => self.chrome.overlay = Some(Box::new(planned.offer())),
+            Signal::Submit(planned) => self
+                .deliver(self.tab(planned.screen), Delivery::Message(planned.submit(&self.jobs))),
+            Signal::Located(hosts) => self.chrome.bound_for = hosts,
             Signal::Suspend => self.report(terminal.suspend()),
             Signal::End => self.ended = true,
         }
@@ -202,10 +225,21 @@ impl<'a> App<'a> {
         Ok(())
     }
 
+    fn broadcast(&mut self, event: &JobEvent) {
+        match event {
+            JobEvent::Status(status) => {
+                self.chrome.sent_to.extend(status.leaves_for.iter().cloned())
+            }
+            JobEvent::Ended { .. } => self.desk.refresh(),
+            _ => {}
+        }
+        (0..self.tabs.len()).for_each(|tab| self.deliver(tab, Delivery::Job(event)));
+    }
+
     fn input(&mut self, input: Input, terminal: &mut Terminal) {
         self.chrome.notice = None;
         let tab = &self.tabs[self.visible];
-        let (title, modal) = (tab.title(), tab.has_popup() || self.chrome.help.is_some());
+        let (title, modal) = (tab.title(), tab.has_popup() || self.chrome.overlay.is_some());
         let action = |section, key: KeyEvent| self.keys.action(section, key).map(String::from);
         match input {
             // Ctrl-C and Ctrl-Z work in the midst of typing too.
@@ -217,7 +251,7 @@ impl<'a> App<'a> {
             {
                 self.shared_action(&action, terminal);
             }
-            _ if self.chrome.help.is_some() => self.chrome.help_input(&input),
+            _ if self.chrome.overlay.is_some() => self.chrome.overlay_input(&input, &self.signals),
             Input::Key(key, _) if !modal && let Some(action) = action(title, key) => {
                 self.deliver(self.visible, Delivery::Action(&action));
             }
@@ -260,10 +294,13 @@ impl<'a> App<'a> {
     }
 
     fn deliver(&mut self, tab: usize, delivery: Delivery) {
-        let Self { shared, theme, keys, signals, .. } = self;
+        let Self { shared, jobs, theme, keys, signals, .. } = self;
         let mut effects = Vec::new();
         let tab = &mut self.tabs[tab];
-        tab.deliver(delivery, Surroundings { shared, theme, keys, signals, effects: &mut effects });
+        tab.deliver(
+            delivery,
+            Surroundings { shared, jobs, theme, keys, signals, effects: &mut effects },
+        );
         self.effects.extend(effects.into_iter().map(|effect| (tab.title(), effect)));
     }
 
@@ -273,6 +310,10 @@ impl<'a> App<'a> {
                 let done = self.effect(screen, effect, terminal);
                 self.report(done);
             }
+        }
+        if self.located != self.shared.model {
+            self.located.clone_from(&self.shared.model);
+            self.located.iter().for_each(|model| self.desk.locate(model.clone()));
         }
     }
 
@@ -289,6 +330,7 @@ impl<'a> App<'a> {
                 self.desk.change(screen, change);
             }
             Effect::Compute(name, work) => self.compute((screen, name), work)?,
+            Effect::Start(order) => self.desk.order(screen, order),
             Effect::Notice(notice) => self.chrome.notice = Some(notice),
             Effect::Go(link) => {
                 self.show(self.tab(link.title()));

@@ -11,6 +11,8 @@ use ratatui::{
 
 use super::{Keys, Shared, Theme, widgets::text};
 
+const THUMB: &str = "┃";
+
 pub struct Canvas<'a> {
     pub theme: &'a Theme,
     pub shared: &'a Shared,
@@ -53,7 +55,11 @@ impl Canvas<'_> {
 
     /// One line in the area's first row, aligned as it says, with `…` where it is cut.
     pub fn line<'l>(&mut self, area: Rect, line: impl Into<Line<'l>>) {
-        self.render(text::fit(line.into(), area.width.into()), row(area, 0));
+        let mut line = text::fit(line.into(), area.width.into());
+        // ratatui would lay a line's style over the whole row.
+        let style = std::mem::take(&mut line.style);
+        line.spans.iter_mut().for_each(|span| span.style = style.patch(span.style));
+        self.render(line, row(area, 0));
     }
 
     /// One row with something at each end. The left gives way.
@@ -111,7 +117,13 @@ impl Canvas<'_> {
     ) -> Rect {
         let block =
             Block::bordered().border_type(BorderType::Rounded).merge_borders(MergeStrategy::Fuzzy);
+        let left = Rect { width: area.width.min(1), ..area }.positions();
+        let bar = Vec::from_iter(
+            left.filter(|at| self.buffer.cell(*at).is_some_and(|cell| cell.symbol() == THUMB)),
+        );
         self.render(block.border_style(self.theme.border), area);
+        // The neighbour's scrollbar lies on the border that they share.
+        bar.into_iter().for_each(|at| self.thumb(at));
         let top = row(area, 0).inner(Margin::new(1, 0));
         let style = if focused { self.theme.active } else { self.theme.strong };
         let used = self.label(top, title.into(), style, focused);
@@ -174,10 +186,13 @@ impl Canvas<'_> {
         let length = (height * shown / total).max(1);
         let start = ((height - length) * top).div_ceil(total - shown).min(height - length);
         for y in start..start + length {
-            let at = Position::new(inside.right(), inside.y + y as u16);
-            if let Some(cell) = self.buffer.cell_mut(at).filter(|cell| cell.symbol() == "│") {
-                cell.set_symbol("┃").set_style(self.theme.dim);
-            }
+            self.thumb(Position::new(inside.right(), inside.y + y as u16));
+        }
+    }
+
+    fn thumb(&mut self, at: Position) {
+        if let Some(cell) = self.buffer.cell_mut(at).filter(|cell| cell.symbol() == "│") {
+            cell.set_symbol(THUMB).set_style(self.theme.dim);
         }
     }
 }

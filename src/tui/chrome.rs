@@ -1,6 +1,6 @@
 //! What stands around every screen: the header, the bottom line and the help.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, collections::BTreeSet, sync::mpsc::Sender};
 
 use ratatui::{
     layout::{Constraint, Layout, Margin, Position, Rect},
@@ -9,9 +9,10 @@ use ratatui::{
 
 use super::{
     Canvas, Input, Keys, Theme,
+    app::Signal,
     effects::Notice,
     keys::SHARED,
-    popups::{Page, Popup, Reply},
+    popups::{self, Page, Popup},
     tab::Tab,
     widgets::text,
 };
@@ -24,7 +25,11 @@ pub struct Chrome {
     pub writing: usize,
     failed: bool,
     pub notice: Option<Notice>,
-    pub help: Option<Page>,
+    /// The shell's own popup, over any screen's.
+    pub overlay: Option<Box<dyn Popup<Signal>>>,
+    /// The hosts that jobs have sent code to, and those that the chosen model would.
+    pub sent_to: BTreeSet<String>,
+    pub bound_for: Vec<String>,
     tabs: RefCell<Vec<Rect>>,
 }
 
@@ -58,11 +63,13 @@ impl Chrome {
                 lines.push(Line::from(vec![keys, binding.help.clone().into()]));
             }
         }
-        self.help = Some(Page::new("Keys", lines.split_off(1)));
+        self.overlay = Some(Box::new(Page::new("Keys", lines.split_off(1))));
     }
 
-    pub fn help_input(&mut self, input: &Input) {
-        self.help.take_if(|help| matches!(Popup::<()>::input(help, input), Reply::Close));
+    pub fn overlay_input(&mut self, input: &Input, signals: &Sender<Signal>) {
+        if let Some(signal) = popups::feed(&mut self.overlay, input) {
+            let _ = signals.send(signal);
+        }
     }
 
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, tabs: &[Box<dyn Tab>], visible: usize) {
@@ -74,13 +81,14 @@ impl Chrome {
             true => tabs[visible].draw(canvas, body),
             false => canvas.empty(body, "Opening…"),
         }
-        if let Some(help) = &self.help {
-            Popup::<()>::draw(help, canvas, body);
+        if let Some(overlay) = &self.overlay {
+            canvas.cursor = None;
+            overlay.draw(canvas, body);
         }
         canvas.tint(bottom, canvas.theme.bar);
         match &self.notice {
             Some(notice) => draw_notice(canvas, area, notice),
-            None if self.help.is_some() || tabs[visible].has_popup() => {}
+            None if self.overlay.is_some() || tabs[visible].has_popup() => {}
             None => draw_hints(canvas, bottom, &tabs[visible].hints()),
         }
     }
@@ -131,7 +139,9 @@ impl Chrome {
             (0, true) => Span::styled("NOT SAVED", theme.bad.bold()),
             (0, false) => Span::styled("saved", theme.dim),
         };
-        let hosts = Vec::from_iter(canvas.shared.leaves_for.iter().map(String::as_str));
+        let hosts =
+            BTreeSet::from_iter(self.sent_to.iter().chain(&self.bound_for).map(String::as_str));
+        let hosts = Vec::from_iter(hosts);
         let reach = match hosts.is_empty() {
             true => Span::styled("local only ", theme.good),
             false => {

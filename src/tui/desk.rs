@@ -11,11 +11,13 @@ use super::{
     app::Signal,
     effects::{Notice, Work},
     lane::{Lane, Slot},
+    orders::{self, Order},
 };
 use crate::{
     domain::{Act, text::count},
     host::log,
-    workbench::{Options, Watch, Workbench},
+    models::Spec,
+    workbench::{Options, Watch, Workbench, jobs},
 };
 
 pub struct Desk(Lane<Seat>);
@@ -56,6 +58,22 @@ impl Desk {
             let saved = answer.is_ok();
             seat.send(Signal::Answer(screen, answer));
             seat.send(Signal::Written(saved));
+        });
+    }
+
+    pub fn order(&self, screen: &'static str, Order { plan, reply }: Order) {
+        self.0.push(None, move |seat| match caught(|| plan(&mut seat.workbench)) {
+            Ok(works) => orders::check(screen, works, reply, seat.signals.clone()),
+            Err(error) => seat.send(Signal::Notice(error.into())),
+        });
+    }
+
+    /// Finds the hosts that a model would send code to.
+    pub fn locate(&self, model: String) {
+        self.0.push(Some(("", "locate")), move |seat| {
+            let spec = Spec::parse(&model, &seat.workbench.settings);
+            seat.send(Signal::Located(spec.as_ref().map(jobs::leaves_for).unwrap_or_default()));
+            spec.err().into_iter().for_each(|error| seat.send(Signal::Notice(error.into())));
         });
     }
 

@@ -4,8 +4,11 @@ use std::{any::Any, marker::PhantomData, path::PathBuf, sync::mpsc::Sender};
 
 use anyhow::Result;
 
-use super::{Keys, Launch, Link, Shared, Theme, app::Signal, popups::Popup};
-use crate::workbench::Workbench;
+use super::{Keys, Launch, Link, Shared, Theme, app::Signal, orders::Order, popups::Popup};
+use crate::workbench::{
+    Workbench,
+    jobs::{self, JobId, Jobs},
+};
 
 /// A screen's message, on its way through parts that do not know its type.
 pub(super) type Parcel = Box<dyn Any + Send>;
@@ -15,6 +18,7 @@ pub(super) enum Effect {
     Ask(&'static str, Work<Workbench>),
     Change(Work<Workbench>),
     Compute(&'static str, Work<()>),
+    Start(Order),
     Notice(Notice),
     Go(Link),
     Reopen(Box<Launch>),
@@ -38,6 +42,7 @@ impl From<anyhow::Error> for Notice {
 /// What a screen can reach while it updates.
 pub(super) struct Surroundings<'a> {
     pub shared: &'a mut Shared,
+    pub jobs: &'a Jobs,
     pub theme: &'a Theme,
     pub keys: &'a Keys,
     pub signals: &'a Sender<Signal>,
@@ -47,6 +52,8 @@ pub(super) struct Surroundings<'a> {
 /// An error from any of this work is shown to the user, and no message comes.
 pub struct Effects<'a, M> {
     pub shared: &'a mut Shared,
+    /// To pause, cancel and list. None of that waits.
+    pub jobs: &'a Jobs,
     pub theme: &'a Theme,
     pub(super) keys: &'a Keys,
     pub(super) screen: &'static str,
@@ -80,6 +87,17 @@ impl<M: Send + 'static> Effects<'_, M> {
         work: impl FnOnce() -> Result<M> + Send + 'static,
     ) {
         self.effects.push(Effect::Compute(name, parcelled(|_: &mut ()| work())));
+    }
+
+    /// Plans jobs on the workbench's thread, and submits them once the user has agreed to any
+    /// download that they need. `started` comes before the first event of theirs.
+    pub fn start(
+        &mut self,
+        plan: impl FnOnce(&mut Workbench) -> Result<Vec<jobs::Work>> + Send + 'static,
+        started: impl FnOnce(Vec<JobId>) -> M + Send + 'static,
+    ) {
+        let reply = Box::new(|ids| Box::new(started(ids)) as Parcel);
+        self.effects.push(Effect::Start(Order { plan: Box::new(plan), reply }));
     }
 
     /// For work that reports as it goes.

@@ -11,6 +11,7 @@ mod effects;
 mod input;
 pub mod keys;
 mod lane;
+mod orders;
 pub mod popups;
 mod screen;
 mod screens;

@@ -1,6 +1,6 @@
 //! What a screen is: state, `update` and `draw`.
 
-use std::{collections::BTreeSet, str::FromStr};
+use std::str::FromStr;
 
 use ratatui::layout::{Position, Rect};
 use strum::{EnumString, IntoStaticStr};
@@ -8,7 +8,7 @@ use strum::{EnumString, IntoStaticStr};
 use super::{Canvas, Effects};
 use crate::{
     domain::{Act, ClassId, ContractPath, SystemId},
-    workbench::scoring::Selection,
+    workbench::{jobs::JobEvent, scoring::Selection},
 };
 
 /// One tab of the workbench. Both methods run on the drawing thread, so neither may wait:
@@ -43,6 +43,8 @@ pub enum Event<'a, S: Screen> {
     Message(S::Message),
     /// An undo took these acts away, or a redo restored them. `Changed` follows.
     Reverted(&'a [Act]),
+    /// Every screen hears of every job, whether it is visible or not.
+    Job(&'a JobEvent),
     /// Another screen sent the user here.
     Link(&'a Link),
 }
@@ -132,6 +134,4 @@ pub struct Shared {
     pub selection: Selection,
     /// Whether stored answers replay unasked.
     pub demo: bool,
-    /// The hosts that code has been sent to, or will be by the chosen model.
-    pub leaves_for: BTreeSet<String>,
 }

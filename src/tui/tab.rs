@@ -6,9 +6,9 @@ use super::{
     Canvas, Effects, Event, Link, Screen,
     effects::{Parcel, Surroundings},
     input::Input,
-    popups::{Popup, Reply},
+    popups::{self, Popup},
 };
-use crate::domain::Act;
+use crate::{domain::Act, workbench::jobs::JobEvent};
 
 /// An [`Event`], before its screen is known.
 pub(super) enum Delivery<'a> {
@@ -18,6 +18,7 @@ pub(super) enum Delivery<'a> {
     Action(&'a str),
     Message(Parcel),
     Reverted(&'a [Act]),
+    Job(&'a JobEvent),
     Link(&'a Link),
 }
 
@@ -45,26 +46,16 @@ impl<S: Screen> Mounted<S> {
         match delivery {
             Delivery::Changed => Some(Event::Changed),
             Delivery::Reverted(acts) => Some(Event::Reverted(acts)),
+            Delivery::Job(event) => Some(Event::Job(event)),
             Delivery::Link(link) => Some(Event::Link(link)),
             Delivery::Action(name) => name.parse().ok().map(Event::Action),
             Delivery::Message(parcel) => parcel.downcast().ok().map(|m| Event::Message(*m)),
-            Delivery::Input(input) => match (&mut self.popup, input) {
-                (Some(popup), input) => {
-                    let reply = popup.input(&input);
-                    if matches!(reply, Reply::Close | Reply::Done(_)) {
-                        self.popup = None;
-                    }
-                    match reply {
-                        Reply::Send(message) | Reply::Done(message) => {
-                            Some(Event::Message(message))
-                        }
-                        Reply::Stay | Reply::Close => None,
-                    }
-                }
-                (None, Input::Key(_, motion)) => motion.map(Event::Motion),
-                (None, Input::Mouse(mouse)) => Some(Event::Mouse(mouse)),
-                (None, Input::Paste(_)) => None,
-            },
+            Delivery::Input(input) if self.popup.is_some() => {
+                popups::feed(&mut self.popup, &input).map(Event::Message)
+            }
+            Delivery::Input(Input::Key(_, motion)) => motion.map(Event::Motion),
+            Delivery::Input(Input::Mouse(mouse)) => Some(Event::Mouse(mouse)),
+            Delivery::Input(Input::Paste(_)) => None,
         }
     }
 }
@@ -92,9 +83,10 @@ impl<S: Screen> Tab for Mounted<S> {
 
     fn deliver(&mut self, delivery: Delivery, around: Surroundings) {
         let Some(event) = self.event(delivery) else { return };
-        let Surroundings { shared, theme, keys, signals, effects } = around;
+        let Surroundings { shared, jobs, theme, keys, signals, effects } = around;
         let popup = &mut self.popup;
-        let mut fx = Effects { shared, theme, keys, screen: S::TITLE, signals, effects, popup };
+        let mut fx =
+            Effects { shared, jobs, theme, keys, screen: S::TITLE, signals, effects, popup };
         self.screen.update(event, &mut fx);
     }
 

@@ -2,11 +2,13 @@
 
 mod confirm;
 mod form;
+mod models;
 mod page;
 mod picker;
 
 pub use confirm::Confirm;
 pub use form::Form;
+pub use models::models;
 pub use page::Page;
 pub use picker::{Choice, Picker};
 use ratatui::layout::Rect;
@@ -27,4 +29,16 @@ pub enum Reply<M> {
     Close,
     /// Tells the screen, and closes.
     Done(M),
+}
+
+/// Gives input to the open popup, if there is one, and closes it when it says so.
+pub(super) fn feed<M>(open: &mut Option<Box<dyn Popup<M>>>, input: &Input) -> Option<M> {
+    let reply = open.as_mut()?.input(input);
+    if matches!(reply, Reply::Close | Reply::Done(_)) {
+        *open = None;
+    }
+    match reply {
+        Reply::Send(message) | Reply::Done(message) => Some(message),
+        Reply::Stay | Reply::Close => None,
+    }
 }

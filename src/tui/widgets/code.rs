@@ -157,7 +157,7 @@ impl Code {
             let Decor { mark, style } = decor(number);
             let number_style = if number == self.line() { theme.accent.bold() } else { theme.dim };
             let mut line = Line::from(mark.unwrap_or(" ".into()));
-            line.push_span(Text::styled(format!("{number:>digits$} "), number_style));
+            line.push_span(Text::styled(format!(" {number:>digits$} "), number_style));
             let found = self.found(listing.line(index));
             line.extend(
                 self.cut(

@@ -7,6 +7,7 @@ use ratatui::{layout::Rect, text::Line};
 use super::{Scroll, text};
 use crate::{
     domain::{Attempt, Ending, text::count},
+    engine::Event,
     tui::{Canvas, Motion, Mouse, Theme},
 };
 
@@ -57,6 +58,30 @@ impl Stream {
 
     pub fn is_empty(&self) -> bool {
         self.parts.is_empty()
+    }
+
+    /// Puts an engine's event under its step's heading. Steps may stream at the same time.
+    pub fn hear(&mut self, step: &str, event: &Event) {
+        let is_heading = |part: &Part| part.kind == Kind::Heading;
+        let start = self.parts.iter().position(|part| is_heading(part) && part.text == step);
+        let later = start.and_then(|start| {
+            self.parts[start + 1..].iter().position(is_heading).map(|at| start + at)
+        });
+        // Set aside: the later steps, from the blank line above the next heading.
+        let later = self.parts.split_off(later.unwrap_or(self.parts.len()));
+        if start.is_none()
+            && !step.is_empty()
+            && matches!(event, Event::Text(_) | Event::Thinking(_))
+        {
+            self.heading(step);
+        }
+        match event {
+            Event::Text(text) => self.push(text),
+            Event::Thinking(text) => self.think(text),
+            Event::Restart if start.is_some() || step.is_empty() => self.restart(),
+            _ => {}
+        }
+        self.parts.extend(later);
     }
 
     /// Starts a step.

@@ -99,6 +99,17 @@ pub fn tail(text: &str, width: usize) -> String {
     format!("…{}", &text[start..])
 }
 
+/// At most `width` cells, keeping both ends: names in a list often differ only at one.
+pub fn ends(text: &str, width: usize) -> String {
+    let text = visible_line(text);
+    if text.width() <= width {
+        return text.into();
+    }
+    let end = tail(&text, width / 2 + 1);
+    let start = fit(Line::raw(&*text), width + 1 - end.width().min(width + 1)).to_string();
+    format!("{}{end}", start.trim_end_matches('…'))
+}
+
 /// Rows of at most `width` cells, broken at spaces where there are any. There is always one.
 pub fn wrap(line: &Line, width: usize) -> Vec<Line<'static>> {
     let glyphs = Vec::from_iter(glyphs_of(line));

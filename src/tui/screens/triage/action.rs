@@ -8,13 +8,20 @@ use strum::EnumString;
 use super::{
     judging::Edit,
     load::{Dossier, Setting, Survey},
-    replay::Replayed,
+    running::Offers,
     welcome::Offer,
 };
 use crate::{
     domain::{ContractPath, Subject, SystemId},
-    tui::{Effects, Launch, widgets::Listing},
-    workbench::{Filter, scoring::Matrix},
+    tui::{
+        Effects, Launch,
+        widgets::{Listing, Replayed},
+    },
+    workbench::{
+        Filter,
+        jobs::{JobId, Question},
+        scoring::Matrix,
+    },
 };
 
 pub type Fx<'a> = Effects<'a, Message>;
@@ -76,6 +83,16 @@ pub enum Message {
     Matrix(Matrix),
     Highlighted(Listing),
     Replayed(Replayed),
+
+    Offers(Offers),
+    Model(String),
+    Protocol(String),
+    /// The user has agreed to an action on everything that is listed.
+    Agreed(Action),
+    Question(Question),
+    Started(Vec<JobId>),
+    /// What a model would be sent.
+    Preview(String),
 
     /// From a popup: a change to save.
     Edit(Edit),

@@ -7,10 +7,17 @@ use ratatui::{
     text::{Line, Span},
 };
 
-use super::{Triage, action::Fx, live::Live, replay::Replay};
+use super::{
+    Triage,
+    action::{Fx, Message},
+};
 use crate::{
     domain::{Attempt, ContractPath, EntryId, SystemKind},
-    tui::{Canvas, Motion, Mouse, widgets::Stream},
+    tui::{
+        Canvas, Motion, Mouse,
+        widgets::{Live, Replay, Stream},
+    },
+    workbench::jobs::{About, JobId},
 };
 
 #[derive(Default)]
@@ -18,7 +25,24 @@ pub struct Answer {
     stored: Option<Stored>,
     pub replay: Option<Replay>,
     /// For all contracts, oldest first. What has ended stays until its contract is left.
-    pub live: Vec<Live>,
+    pub live: Vec<Streaming>,
+}
+
+/// One attempt, critique or question of a job.
+pub struct Streaming {
+    pub job: JobId,
+    pub about: About,
+    pub live: Live,
+}
+
+impl Streaming {
+    pub fn contract(&self) -> &ContractPath {
+        match &self.about {
+            About::Attempt(key) => &key.contract,
+            About::Finding(subject) => &subject.contract,
+            About::Lines(path) => path,
+        }
+    }
 }
 
 struct Stored {
@@ -47,22 +71,38 @@ impl Answer {
     /// Forgets all but what is still streaming.
     pub fn leave(&mut self) {
         self.store(None);
-        self.live.retain(|live| !live.ended);
+        self.forget_ended();
+    }
+
+    pub fn forget_ended(&mut self) {
+        self.live.retain(|streaming| !streaming.live.has_ended());
     }
 
     pub fn is_live(&self, path: &ContractPath) -> bool {
-        self.live.iter().any(|live| !live.ended && live.contract == *path)
+        self.live
+            .iter()
+            .any(|streaming| !streaming.live.has_ended() && streaming.contract() == path)
     }
 
-    /// Of several at once, the first that is still going, so that the pane does not flicker between them.
+    /// Of several at once: the newest job's first, so that the pane does not flicker between them.
     fn live_for(&self, path: Option<&ContractPath>) -> Option<usize> {
-        let here = |live: &Live| Some(&live.contract) == path;
-        let going = self.live.iter().position(|live| here(live) && !live.ended);
-        going.or_else(|| self.live.iter().rposition(here))
+        let here = |streaming: &Streaming| Some(streaming.contract()) == path;
+        let going = |streaming: &Streaming| here(streaming) && !streaming.live.has_ended();
+        let newest = self
+            .live
+            .iter()
+            .filter(|streaming| going(streaming))
+            .map(|streaming| streaming.job)
+            .max();
+        let first = self
+            .live
+            .iter()
+            .position(|streaming| going(streaming) && Some(streaming.job) == newest);
+        first.or_else(|| self.live.iter().rposition(here))
     }
 
     fn stream(&mut self, path: Option<&ContractPath>) -> Option<&mut Stream> {
-        let live = self.live_for(path).map(|at| &mut self.live[at]);
+        let live = self.live_for(path).map(|at| &mut self.live[at].live);
         let playing = self.replay.as_mut().map(|replay| &mut replay.live).or(live);
         playing
             .map(|live| &mut live.stream)
@@ -97,7 +137,8 @@ impl Triage {
         match self.answer.attempt().filter(|attempt| !attempt.steps.is_empty()) {
             Some(attempt) => {
                 let name = self.known(&attempt.key.system).map_or("", |known| &known.name);
-                self.answer.replay = Some(Replay::start(attempt.clone(), name, fx));
+                self.answer.replay =
+                    Some(Replay::start(attempt.clone(), name, fx, Message::Replayed));
             }
             None => fx.say(format!(
                 "No answer is stored for this contract; {} asks a model",
@@ -108,7 +149,7 @@ impl Triage {
 
     pub(super) fn draw_answer(&self, canvas: &mut Canvas, area: Rect, focused: bool) {
         let answer = &self.answer;
-        let live = answer.live_for(self.path()).map(|at| &answer.live[at]);
+        let live = answer.live_for(self.path()).map(|at| &answer.live[at].live);
         if let Some(live) = answer.replay.as_ref().map(|replay| &replay.live).or(live) {
             return live.draw(canvas, area, focused);
         }

@@ -2,13 +2,14 @@
 
 use ratatui::{
     layout::{Constraint, Layout, Margin, Rect},
+    style::Style,
     text::{Line, Span},
 };
 
 use super::{Triage, board::Entry};
 use crate::{
     domain::{Contract, text::count},
-    tui::{Canvas, Theme},
+    tui::{Canvas, Theme, widgets::text},
 };
 
 impl Triage {
@@ -29,22 +30,30 @@ impl Triage {
         let [list, below] = Layout::vertical(heights).areas(inside);
         self.contracts.draw(canvas, list, focused, |position| {
             let (contract, entry) = board.at(position);
-            (self.contract_name(contract, entry, theme), open_count(entry, theme))
+            let open = open_count(entry, theme);
+            let room = usize::from(list.width).saturating_sub(4 + open.width());
+            (self.contract_name(contract, entry, room, theme), open)
         });
         for (row, count) in below.inner(Margin::new(1, 0)).rows().zip(counts) {
             canvas.ends(row, Line::styled(count, theme.dim), canvas.with_keys("{overview}"));
         }
     }
 
-    fn contract_name<'a>(&self, contract: &'a Contract, entry: &Entry, theme: &Theme) -> Line<'a> {
-        let name = contract.path.file_name();
-        if self.answer.is_live(&contract.path) {
-            Line::from(vec![Span::styled("◐ ", theme.accent), name.into()])
-        } else if entry.is_reviewed() {
-            Line::from(vec![Span::styled("✓ ", theme.good), Span::styled(name, theme.dim)])
-        } else {
-            name.into()
-        }
+    fn contract_name(
+        &self,
+        contract: &Contract,
+        entry: &Entry,
+        room: usize,
+        theme: &Theme,
+    ) -> Line<'static> {
+        let (mark, style) = match (self.answer.is_live(&contract.path), entry.is_reviewed()) {
+            (true, _) => (Span::styled("◐ ", theme.accent), Style::new()),
+            (_, true) => (Span::styled("✓ ", theme.good), theme.dim),
+            _ => (Span::default(), Style::new()),
+        };
+        let (name, room) = (contract.path.file_name(), room.saturating_sub(mark.width()));
+        let name = name.strip_suffix(".sol").filter(|_| name.len() > room).unwrap_or(name);
+        Line::from(vec![mark, Span::styled(text::ends(name, room), style)])
     }
 
     fn left_out(&self) -> Vec<String> {

@@ -11,10 +11,7 @@ use ratatui::{
 use super::Triage;
 use crate::{
     domain::{Fingerprint, Grade, Ruling, Taxonomy},
-    tui::{
-        Canvas, Theme,
-        widgets::{List, text},
-    },
+    tui::{Canvas, Theme, widgets::List},
     workbench::{Filter, Row},
 };
 
@@ -75,7 +72,6 @@ impl Findings {
 struct Columns {
     rank: bool,
     severity: bool,
-    agreement: bool,
     function: bool,
     line: usize,
 }
@@ -95,13 +91,12 @@ impl Triage {
         if findings.shown.is_empty() {
             return canvas.empty(inside, self.no_findings());
         }
-        let mut rows = findings.rows();
+        let rows = findings.rows();
         let columns = Columns {
             rank: rows.clone().any(|row| row.rank().is_some()),
             severity: inside.width >= 54 && rows.clone().any(|row| row.finding.severity.is_some()),
             function: inside.width >= 48,
             line: rows.clone().map(|row| first_line(row).chars().count()).max().unwrap_or(0),
-            agreement: rows.any(|row| row.origins().len() > 1),
         };
         findings.list.draw(canvas, inside, focused, |position| {
             let row = &findings.rows[findings.shown[position]];
@@ -163,23 +158,19 @@ fn left<'a>(row: &'a Row, columns: &Columns, taxonomy: &'a Taxonomy, theme: &The
             theme.dim,
         ));
     }
-    text::fit(line, 200)
+    line
 }
 
 fn right(row: &Row, columns: &Columns, theme: &Theme) -> Line<'static> {
     let mut line = Line::default();
-    if columns.agreement {
-        let agree = row.origins().len();
-        line.push_span(Span::styled(
-            if agree > 1 { format!("×{agree} ") } else { "   ".into() },
-            theme.accent,
-        ));
+    if let agree @ 2.. = row.origins().len() {
+        line.push_span(Span::styled(format!("×{agree} "), theme.accent));
     }
     if columns.severity {
         let severity = row.finding.severity;
         let style = severity.map_or(theme.dim, |severity| theme.severity(severity));
         line.push_span(Span::styled(
-            format!("{:<7} ", severity.map(|s| s.to_string()).unwrap_or_default()),
+            format!("{:<8} ", severity.map(|s| s.to_string()).unwrap_or_default()),
             style,
         ));
     }

@@ -38,7 +38,7 @@ impl Triage {
 
     pub(super) fn choose(&mut self, fx: &mut Fx, change: impl FnOnce(&mut Selection)) {
         change(&mut fx.shared.selection);
-        self.answer.live.retain(|live| !live.ended);
+        self.answer.forget_ended();
         self.ask_dossier(fx);
         self.ask_matrix(fx);
     }

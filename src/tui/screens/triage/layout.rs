@@ -46,7 +46,7 @@ impl Plan {
     pub fn new(area: Rect, focus: Pane, zoomed: bool, has_answers: bool) -> Self {
         let footer = if area.height >= 14 { 2 } else { 0 };
         let [body, footer] = Layout::vertical([Fill(1), Length(footer)]).areas(area);
-        let lower = (body.height * 2 / 5).clamp(9, 20);
+        let lower = (body.height / 3).clamp(9, 18);
         let panes = if zoomed || body.width < 56 || body.height < 12 {
             vec![(focus, body)]
         } else if body.width >= WIDE {
@@ -65,7 +65,7 @@ impl Plan {
             panes
         } else {
             let [upper, lower] = rows(body, [Fill(1), Length(lower)]);
-            let [findings, detail] = columns(lower, [Percentage(48), Fill(1)]);
+            let [findings, detail] = columns(lower, [Percentage(52), Fill(1)]);
             let upper = if focus == Pane::Answer || (has_answers && focus != Pane::Contracts) {
                 let [code, answer] = columns(upper, [Fill(1), Percentage(38)]);
                 [(Pane::Code, code), (Pane::Answer, answer)]

@@ -17,6 +17,7 @@ use crate::{
         Rater, System, SystemId, Taxonomy, Truth,
     },
     evidence::Examination,
+    host::settings::Settings,
     workbench::{Row, Workbench, scoring::Selection},
 };
 
@@ -27,6 +28,8 @@ const SLICE: Duration = Duration::from_millis(6);
 pub struct Setting {
     pub corpus: Arc<Corpus>,
     pub taxonomy: Arc<Taxonomy>,
+    pub settings: Arc<Settings>,
+    pub default_protocol: &'static str,
     pub rater: Rater,
     pub session: PathBuf,
     /// Oldest first.
@@ -81,6 +84,8 @@ impl Default for Setting {
                 name: String::new(),
                 classes: Vec::new(),
             }),
+            settings: Arc::default(),
+            default_protocol: "",
             rater: "".into(),
             session: PathBuf::new(),
             systems: Vec::new(),
@@ -102,6 +107,8 @@ pub fn setting(workbench: &Workbench) -> Setting {
     Setting {
         corpus: workbench.corpus.clone(),
         taxonomy: workbench.taxonomy.clone(),
+        settings: workbench.settings.clone(),
+        default_protocol: workbench.default_protocol(),
         rater: workbench.store.rater().clone(),
         session: workbench.store.path().into(),
         systems: systems.map(known).collect(),

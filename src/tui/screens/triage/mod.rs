@@ -15,12 +15,11 @@ mod forms;
 mod hand_over;
 mod judging;
 mod layout;
-mod live;
 mod load;
 mod navigate;
 mod pages;
+mod progress;
 mod receive;
-mod replay;
 mod running;
 mod search;
 mod source;
@@ -38,6 +37,7 @@ use self::{
     findings::Findings,
     layout::{Pane, Plan},
     load::Dossier,
+    running::Running,
 };
 use crate::{
     domain::{ContractPath, Ruling, SystemId},
@@ -63,6 +63,7 @@ pub struct Triage {
     code: Code,
     detail: Scroll,
     answer: Answer,
+    running: Running,
 
     focus: Pane,
     zoomed: bool,
@@ -84,6 +85,7 @@ impl Screen for Triage {
         match event {
             Event::Changed => self.ask_all(fx),
             Event::Message(message) => self.receive(message, fx),
+            Event::Job(event) => self.hear(event, fx),
             Event::Link(link) => self.follow_link(link, fx),
             Event::Reverted(acts) => self.go_to_reverted(acts, fx),
             Event::Action(_) | Event::Motion(_) if self.board.contracts().is_empty() => {
@@ -128,7 +130,6 @@ impl Screen for Triage {
             ],
             Pane::Answer => &[
                 "run", "replay", "sent", "system", "thinking", "zoom", "back", "next_run", "model",
-                "cancel",
             ],
             _ if self.findings.selected().is_none() => {
                 &["next_open", "run", "add", "review", "jump", "filter", "next_pane", "export"]
@@ -150,7 +151,9 @@ impl Screen for Triage {
                 "export",
             ],
         };
-        hints.into()
+        let cancel = self.running.is_busy().then_some("cancel");
+        let (first, rest) = hints.split_at(hints.len().min(4));
+        first.iter().copied().chain(cancel).chain(rest.iter().copied()).collect()
     }
 }
 
@@ -193,14 +196,12 @@ impl Triage {
             Action::Jump => self.jump(fx),
             Action::Zoom => self.zoomed = !self.zoomed,
 
-            Action::Run
-            | Action::RunAll
-            | Action::Critique
-            | Action::CritiqueAll
-            | Action::Ask
-            | Action::Cancel
-            | Action::Model
-            | Action::Protocol => self.ask_model(action, fx),
+            Action::Run | Action::RunAll | Action::Critique | Action::CritiqueAll | Action::Ask => {
+                self.ask_model(action, fx)
+            }
+            Action::Cancel => self.cancel(fx),
+            Action::Model => self.pick_model(None, fx),
+            Action::Protocol => self.pick_protocol(fx),
             Action::Replay => self.toggle_replay(fx),
             Action::Sent => self.show_sent(fx),
             Action::Thinking => self.answer.toggle_thinking(self.current.as_ref()),

@@ -1,27 +1,48 @@
 //! Popups that are only read: what a model was sent, and what the lists leave out.
 
-use ratatui::text::Line;
+use ratatui::{style::Style, text::Line};
 
-use super::{Triage, action::Fx};
+use super::{
+    Triage,
+    action::{Fx, Message},
+};
 use crate::{
-    domain::{Prompt, Step, text::count},
-    tui::{Theme, popups::Page, widgets::text},
+    domain::{Sampling, Step, text::count},
+    tui::{popups::Page, widgets::text},
+    workbench::jobs::{self, RunOrder, Selection},
 };
 
 impl Triage {
+    /// The stored attempt's prompts; where there are none, those that a run would send.
     pub(super) fn show_sent(&self, fx: &mut Fx) {
-        let Some(attempt) = self.answer.attempt() else {
-            return fx.say(format!(
-                "No answer is stored for this contract; {} asks a model",
-                fx.key("run")
-            ));
-        };
-        let lines = attempt.steps.iter().flat_map(|step| sent(step, fx.theme));
-        let lines = Vec::from_iter(lines.skip(1));
-        if lines.is_empty() {
-            return fx.say("No model was asked: these findings were imported");
+        let steps = self.answer.attempt().into_iter().flat_map(|attempt| &attempt.steps);
+        let sent = Vec::from_iter(steps.filter_map(sent));
+        let Some(path) = self.path().cloned() else { return };
+        if !sent.is_empty() {
+            return Self::show_text(
+                &format!("Sent about {}", path.file_name()),
+                &sent.concat(),
+                fx,
+            );
         }
-        fx.popup(Page::new(format!("Sent about {}", attempt.key.contract.file_name()), lines));
+        let order = RunOrder { contracts: Selection::One(path), ..Self::order(fx) };
+        fx.ask("preview", move |workbench| {
+            let requests = workbench.preview(&order)?.flat_map(|(_, requests)| requests);
+            Ok(Message::Preview(
+                requests.map(|(step, request)| jobs::request_text(&step, &request)).collect(),
+            ))
+        });
+    }
+
+    pub(super) fn show_text(title: &str, text: &str, fx: &mut Fx) {
+        let line = |line: &str| {
+            Line::styled(
+                line.to_owned(),
+                if line.starts_with("── ") { fx.theme.accent } else { Style::new() },
+            )
+        };
+        let lines = text::pieces(text.trim_end()).map(line).collect();
+        fx.popup(Page::new(title, lines));
     }
 
     pub(super) fn show_overview(&self, fx: &mut Fx) {
@@ -69,29 +90,10 @@ impl Triage {
     }
 }
 
-fn sent(step: &Step, theme: &Theme) -> Vec<Line<'static>> {
-    let mut lines = vec![
-        Line::default(),
-        Line::styled(format!("── {} · {}", step.name, step.model), theme.accent),
-    ];
-    lines.extend(step.sampling.map(|sampling| {
-        let text = format!(
-            "temperature {}, top-p {}, seed {}, at most {} tokens",
-            sampling.temperature, sampling.top_p, sampling.seed, sampling.max_tokens
-        );
-        Line::styled(text, theme.dim)
-    }));
-    let verbatim =
-        |text: &str| Vec::from_iter(text::pieces(text).map(|line| Line::from(line.to_owned())));
-    match &step.prompt {
-        None => lines.push(Line::styled("The import did not say what was sent.", theme.dim)),
-        Some(Prompt::Raw(text)) => lines.extend(verbatim(text)),
-        Some(Prompt::Chat(messages)) => {
-            for message in messages {
-                lines.push(Line::styled(format!("{}:", message.role), theme.strong));
-                lines.extend(verbatim(&message.content));
-            }
-        }
-    }
-    lines
+fn sent(step: &Step) -> Option<String> {
+    let sampling = step.sampling.map(|Sampling { temperature, top_p, seed, max_tokens, .. }| {
+        format!(", temperature {temperature}, top-p {top_p}, seed {seed}, at most {max_tokens} tokens")
+    });
+    let prompt = jobs::prompt_text(&step.name, step.prompt.as_ref()?);
+    Some(format!("── {} · to {}{}\n{prompt}", step.name, step.model, sampling.unwrap_or_default()))
 }

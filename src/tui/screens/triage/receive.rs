@@ -33,12 +33,19 @@ impl Triage {
             Message::Matrix(matrix) => self.matrix = Some(matrix),
             Message::Highlighted(listing) => self.code.highlight(listing),
             Message::Replayed(part) => {
-                if let Some((attempt, replay)) =
-                    self.answer.attempt().cloned().zip(self.answer.replay.as_mut())
-                {
-                    replay.take_in(part, &attempt);
-                }
+                self.answer.replay.iter_mut().for_each(|replay| replay.take_in(&part))
             }
+
+            Message::Offers(offers) => self.running.offers = offers,
+            Message::Model(model) => self.take_model(model, fx),
+            Message::Protocol(protocol) => {
+                fx.say(format!("Runs now use {protocol}"));
+                fx.shared.protocol = Some(protocol);
+            }
+            Message::Agreed(action) => self.start_on_all(action, fx),
+            Message::Question(question) => Self::put(question, fx),
+            Message::Started(jobs) => self.running.own.extend(jobs),
+            Message::Preview(text) => Self::show_text("What a run would send", &text, fx),
 
             Message::Edit(edit) => self.save(edit, fx),
             Message::Saved(surveys, added) => {
@@ -84,6 +91,7 @@ impl Triage {
         }
         if first {
             self.welcome(fx);
+            self.ask_offers(fx);
             self.contracts.set_len(self.board.len());
             let start = self
                 .board

@@ -1,19 +1,227 @@
-//! Asking models.
+//! Asking models: runs, critiques and questions, and the choice of model and protocol.
 
-use ratatui::text::Line;
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, ensure};
 
 use super::{
     Triage,
-    action::{Action, Fx},
+    action::{Action, Fx, Message},
 };
-use crate::tui::Canvas;
+use crate::{
+    domain::{ContractPath, text::count},
+    host::presets::Presets,
+    models::{self, Listing},
+    protocol::{Choices, Protocol},
+    tui::{
+        popups::{self, Choice, Confirm, Form, Picker},
+        widgets::Field,
+    },
+    workbench::{
+        Row, Workbench,
+        jobs::{JobId, Question, RunOrder, Selection, Status, Work},
+    },
+};
+
+#[derive(Default)]
+pub struct Running {
+    pub offers: Offers,
+    /// The jobs that are not over, whichever screen started them.
+    pub statuses: BTreeMap<JobId, Status>,
+    /// Those that this screen started.
+    pub own: BTreeSet<JobId>,
+    /// What to do once a model has been picked.
+    waiting: Option<Action>,
+}
+
+/// What the pickers list. It is read ahead, so that a picker opens before the next key comes.
+#[derive(Default)]
+pub struct Offers {
+    models: Vec<Listing>,
+    /// Names, each with what it is or what is wrong with it.
+    protocols: Vec<(String, String)>,
+}
+
+impl Running {
+    pub fn is_busy(&self) -> bool {
+        !self.statuses.is_empty()
+    }
+}
 
 impl Triage {
-    pub(super) fn ask_model(&mut self, _: Action, fx: &mut Fx) {
-        fx.warn("Asking a model from here is not built yet; use `solscope run`");
+    pub(super) fn ask_offers(&self, fx: &mut Fx) {
+        let (settings, taxonomy) =
+            (self.board.setting.settings.clone(), self.board.setting.taxonomy.clone());
+        fx.compute("offers", move || {
+            let presets = Presets::prompts();
+            let about = |name: String| {
+                let protocol =
+                    Protocol::load(&presets, &name, taxonomy.clone(), &Choices::default());
+                (
+                    name,
+                    protocol.map_or_else(|error| format!("{error:#}"), |protocol| protocol.about),
+                )
+            };
+            let protocols = Protocol::names(&presets).into_iter().map(about).collect();
+            Ok(Message::Offers(Offers { models: models::list(&settings), protocols }))
+        });
     }
 
-    pub(super) fn progress(&self, _: &Canvas) -> Line<'static> {
-        Line::default()
+    pub(super) fn pick_model(&mut self, then: Option<Action>, fx: &mut Fx) {
+        self.running.waiting = then;
+        fx.popup(popups::models(
+            "Model",
+            &self.running.offers.models,
+            fx.shared.model.as_deref(),
+            Message::Model,
+        ));
+        self.ask_offers(fx);
     }
+
+    pub(super) fn take_model(&mut self, model: String, fx: &mut Fx) {
+        fx.shared.model = Some(model);
+        match self.running.waiting.take() {
+            Some(action) => self.ask_model(action, fx),
+            None => fx.say(format!(
+                "{} asks it about this contract, {} about the finding",
+                fx.key("run"),
+                fx.key("critique")
+            )),
+        }
+    }
+
+    pub(super) fn pick_protocol(&self, fx: &mut Fx) {
+        let protocols = &self.running.offers.protocols;
+        let now = protocols.iter().position(|(name, _)| name == self.protocol(fx));
+        let choices = protocols
+            .iter()
+            .map(|(name, about)| Choice::new(name, about, Message::Protocol(name.clone())));
+        fx.popup(Picker::new("Protocol", choices).at(now));
+    }
+
+    fn protocol<'a>(&self, fx: &'a Fx) -> &'a str {
+        fx.shared.protocol.as_deref().unwrap_or(self.board.setting.default_protocol)
+    }
+
+    pub(super) fn order(fx: &Fx) -> RunOrder {
+        RunOrder {
+            model: fx.shared.model.clone(),
+            protocol: fx.shared.protocol.clone(),
+            runs: Some(1),
+            ..RunOrder::default()
+        }
+    }
+
+    pub(super) fn ask_model(&mut self, action: Action, fx: &mut Fx) {
+        let Some(path) = self.path().cloned() else { return };
+        if fx.shared.model.is_none() {
+            if action == Action::Run && fx.shared.demo && self.answer.attempt().is_some() {
+                self.answer.replay = None;
+                self.toggle_replay(fx);
+                return fx
+                    .say(format!("This is a replay; {} picks a model to ask", fx.key("model")));
+            }
+            return self.pick_model(Some(action), fx);
+        }
+        match action {
+            Action::Run => {
+                let order = Self::order(fx);
+                fx.start(
+                    move |workbench| Ok(vec![one_more_run(workbench, order, path)?]),
+                    Message::Started,
+                );
+            }
+            Action::Critique => {
+                let row = self.subject(fx).and(self.findings.selected().cloned());
+                row.into_iter().for_each(|row| Self::critique(vec![row], fx));
+            }
+            Action::Ask => self.open_question(path, fx),
+            _ => self.confirm_all(action, fx),
+        }
+    }
+
+    fn confirm_all(&self, action: Action, fx: &mut Fx) {
+        let question = match (action, self.board.all_open().count()) {
+            (Action::RunAll, _) => format!(
+                "Ask the model about {} under {}?",
+                count(self.board.len(), "contract"),
+                self.protocol(fx)
+            ),
+            (_, 0) => return fx.say("No listed finding is unjudged"),
+            (_, open) => {
+                format!("Send {} to the model as critic?", count(open, "unjudged finding"))
+            }
+        };
+        fx.popup(Confirm::new("All that is listed", question, Message::Agreed(action)));
+    }
+
+    pub(super) fn start_on_all(&self, action: Action, fx: &mut Fx) {
+        if action != Action::RunAll {
+            return Self::critique(self.board.all_open().cloned().collect(), fx);
+        }
+        // From the contract in view on, so that there is something to watch.
+        let mut paths =
+            Vec::from_iter(self.board.listed().map(|(contract, _)| contract.path.clone()));
+        paths.rotate_left(self.contracts.selected().unwrap_or(0));
+        let order = RunOrder { contracts: Selection::These(paths), ..Self::order(fx) };
+        fx.start(move |workbench| Ok(vec![workbench.plan_run(&order)?]), Message::Started);
+    }
+
+    fn critique(rows: Vec<Row>, fx: &mut Fx) {
+        let model = fx.shared.model.clone().unwrap_or_default();
+        fx.start(
+            move |workbench| Ok(vec![workbench.plan_critiques(&model, &rows)?]),
+            Message::Started,
+        );
+    }
+
+    fn open_question(&self, path: ContractPath, fx: &mut Fx) {
+        let row =
+            self.findings.selected().filter(|_| !self.code.is_selecting()).cloned().map(Box::new);
+        let lines = self.code.lines();
+        let (title, placeholder) = match &row {
+            Some(row) => (
+                format!("Ask about {}", row.finding.title),
+                "left empty: how is it exploited, and how fixed?",
+            ),
+            None => (format!("Ask about L{lines}"), ""),
+        };
+        let form = Form::new(title, move |texts| {
+            ensure!(row.is_some() || !texts[0].is_empty(), "type a question");
+            Ok(Message::Question(match row.clone() {
+                Some(row) if texts[0].is_empty() => Question::Explain(row),
+                Some(row) => Question::About(row, texts[0].into()),
+                None => Question::AboutLines(path.clone(), lines, texts[0].into()),
+            }))
+        });
+        fx.popup(form.tall_field("", Field::default().placeholder(placeholder), 3));
+    }
+
+    pub(super) fn put(question: Question, fx: &mut Fx) {
+        let model = fx.shared.model.clone().unwrap_or_default();
+        fx.start(
+            move |workbench| Ok(vec![workbench.plan_question(&model, question)?]),
+            Message::Started,
+        );
+    }
+
+    pub(super) fn cancel(&mut self, fx: &mut Fx) {
+        if self.answer.replay.take().is_none() && !self.running.is_busy() {
+            fx.say("Nothing is running");
+        }
+        fx.jobs.cancel_all();
+    }
+}
+
+/// A finished attempt is never made again, so asking again means the next run.
+fn one_more_run(workbench: &Workbench, order: RunOrder, path: ContractPath) -> Result<Work> {
+    let content = &workbench.contract(&path)?.content;
+    let order = RunOrder { contracts: Selection::One(path.clone()), ..order };
+    let name = workbench.plan_run(&order)?.title();
+    let system = workbench.ledger.systems().filter(|(_, system)| system.name == name).last();
+    let attempts = system.map_or(&[][..], |(id, _)| workbench.ledger.runs(id, &path));
+    let finished = attempts
+        .iter()
+        .filter(|stored| stored.summary.ending.is_final() && stored.summary.content == *content);
+    workbench.plan_run(&RunOrder { runs: Some(finished.count() as u32 + 1), ..order })
 }
