@@ -30,6 +30,11 @@ impl Process {
         let mut command = Command::new(program);
         command.arg("worker").env("GGML_NO_BACKTRACE", "1").kill_on_drop(true);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // OpenMP's threads wait for each other by spinning for milliseconds. When other work takes
+        // a core from this low-priority process, that makes every step a hundred times slower.
+        if std::env::var_os("GOMP_SPINCOUNT").is_none() {
+            command.env("GOMP_SPINCOUNT", "1000");
+        }
         // Ctrl-C is for the parent to act on: it must not look like a crash of the model.
         #[cfg(unix)]
         command.process_group(0);
