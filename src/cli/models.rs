@@ -11,7 +11,7 @@ use crate::{
     exchange::table::{Cell, Format, Table},
     host::{http::runtime, settings::Settings},
     models::{
-        self, Listing, LocalModel, Memory, Plan, Progress, Report, Spec, Value, catalogue,
+        self, Listing, LocalModel, Memory, Plan, Progress, Report, Spec, Stage, Value, catalogue,
         parameters_text, size_text,
     },
 };
@@ -64,7 +64,6 @@ pub fn run(args: Args, _: &Global) -> Result<Exit> {
 }
 
 /// Makes a model ready, after saying how large the download is. A served one needs nothing.
-#[allow(dead_code)]
 pub fn obtain(spec: &Spec) -> Result<()> {
     let plan = runtime().block_on(models::plan(spec))?;
     if plan.is_needed() {
@@ -101,11 +100,14 @@ fn carry_out(plan: Plan) -> Result<LocalModel> {
     with_bar(|report| runtime().block_on(models::pull(plan, report)))
 }
 
+pub(super) fn bar(template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar());
+    ProgressBar::no_length().with_style(style.progress_chars("▰▱"))
+}
+
 /// A bar of bytes on a terminal; elsewhere, a line at each quarter of a stage.
 pub(super) fn with_bar<T>(work: impl FnOnce(Report) -> T) -> T {
-    let template = "{msg:11} {wide_bar} {decimal_bytes}/{decimal_total_bytes} · {eta} left";
-    let style = ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar());
-    let bar = ProgressBar::no_length().with_style(style.progress_chars("▰▱"));
+    let bar = bar("{msg:11} {wide_bar} {decimal_bytes}/{decimal_total_bytes} · {eta} left");
     let last = Mutex::new(None);
     let result = work(&|Progress { stage, done, total }| {
         let now = (stage, done * 4 / total.max(1));
@@ -116,7 +118,7 @@ pub(super) fn with_bar<T>(work: impl FnOnce(Report) -> T) -> T {
             bar.set_message(stage.to_string());
             bar.reset_eta();
         }
-        if bar.is_hidden() && before != Some(now) && now.1 > 0 {
+        if bar.is_hidden() && before != Some(now) && (now.1 > 0 || stage == Stage::Waiting) {
             notice(format!("{stage}: {} of {}", size_text(done), size_text(total)));
         }
     });

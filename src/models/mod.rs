@@ -13,14 +13,17 @@ mod memory;
 mod neighbours;
 mod pull;
 mod spec;
+mod trainable;
 mod tuned;
 
 pub use gguf::{Header, Tensor, Value};
+pub use hashes::sha256;
 pub use listing::{Listing, Origin, list};
 pub use local::{LocalModel, find, require};
 pub use memory::{Fit, Memory};
 pub use pull::{Plan, Progress, Report, Stage, plan, pull};
 pub use spec::{Source, Spec};
+pub use trainable::Trainable;
 pub use tuned::Tuned;
 
 /// `2.5 GB`, in the units that hubs use.

@@ -83,7 +83,7 @@ fn plan(workbench: &Workbench, orders: &[RunOrder]) -> Result<Vec<Work>> {
     Ok(works)
 }
 
-fn carry_out(works: Vec<Work>) -> Result<Vec<Status>> {
+pub(super) fn carry_out(works: Vec<Work>) -> Result<Vec<Status>> {
     // The first signal cancels the jobs, which then save. One that follows ends the process.
     let stopping = Arc::new(AtomicBool::new(false));
     for signal in [consts::SIGINT, consts::SIGTERM] {

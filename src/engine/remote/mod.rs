@@ -12,7 +12,8 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result, ensure};
 use tokio::sync::mpsc::{self, UnboundedSender};
 
-use self::{answer::Answer, body::Dialect, fault::Fault, fleet::Fleet, server::Server};
+use self::{answer::Answer, body::Dialect, fleet::Fleet};
+pub use self::{fault::Fault, server::Server};
 use super::{Engine, EngineInfo, Event, Outcome, Request, Stream};
 use crate::{
     domain::Ending,

@@ -78,6 +78,17 @@ impl Server {
         reply.map(drop).map_err(|fault| anyhow!(self.describe(&fault)))
     }
 
+    /// Any other route of the API, whose reply is one JSON value.
+    pub async fn call(
+        &self,
+        method: Method,
+        route: &str,
+        with: impl FnOnce(RequestBuilder) -> RequestBuilder,
+    ) -> Result<Value, Fault> {
+        let reply = sse::whole(send(with(self.request(method, route))).await?).await?;
+        serde_json::from_str(&reply).map_err(|error| Fault::Broke(error.to_string()))
+    }
+
     /// One sentence. Servers quote a wrong key back, so secrets are struck out.
     pub fn describe(&self, fault: &Fault) -> String {
         let query = self.base.query_pairs().map(|(_, value)| value.into_owned());

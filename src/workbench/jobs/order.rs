@@ -94,7 +94,8 @@ impl Workbench {
     pub fn plan_run(&self, order: &RunOrder) -> Result<Work> {
         let protocol = self.protocol_for(order)?;
         let player = |part| Ok((part, self.player(order, part)?));
-        let players = protocol.parts().into_iter().map(player).collect::<Result<_>>()?;
+        let players: Vec<_> = protocol.parts().into_iter().map(player).collect::<Result<_>>()?;
+        players.iter().try_for_each(|(_, player)| self.note_training(&player.spec.name))?;
         let source = order.prose_of.as_ref().map(|id| {
             let system = self.ledger.system(id).context("the session has no such system")?;
             let has_prose = self.ledger.attempts(id).any(|stored| stored.summary.prose.is_some());
