@@ -3,6 +3,7 @@
 
 mod home;
 pub mod models;
+pub mod predictions;
 pub mod server;
 pub mod terminal;
 

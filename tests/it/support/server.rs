@@ -29,11 +29,18 @@ pub struct Asked {
     pub path: String,
     pub authorization: Option<String>,
     pub body: Value,
+    /// Every line of the head, and then the body, as they came.
+    pub head: Vec<String>,
+    pub bytes: Vec<u8>,
     /// How many came before it.
     pub index: usize,
 }
 
 impl Asked {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        header(&self.head, name)
+    }
+
     /// The raw prompt, or all messages joined.
     pub fn prompt(&self) -> String {
         match self.body["messages"].as_array() {
@@ -133,6 +140,10 @@ impl Reply {
 
     pub fn error(status: u16, message: &str) -> Self {
         Self::whole(status, json!({"error": {"message": message}}))
+    }
+
+    pub fn status(self, status: u16) -> Self {
+        Self { status, ..self }
     }
 
     pub fn header(mut self, name: &str, value: &str) -> Self {
@@ -243,16 +254,19 @@ fn read(stream: &TcpStream) -> Option<Asked> {
     let mut reader = BufReader::new(stream);
     let lines = reader.by_ref().lines().map_while(Result::ok);
     let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-    let header = |name: &str| {
-        let mut fields = head.iter().filter_map(|line| line.split_once(": "));
-        fields.find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.to_owned())
-    };
-    let mut body = vec![0; header("content-length").map_or(0, |n| n.parse().unwrap())];
+    let mut body = vec![0; header(&head, "content-length").map_or(0, |n| n.parse().unwrap())];
     reader.read_exact(&mut body).ok()?;
     Some(Asked {
         path: head.first()?.split(' ').nth(1)?.into(),
-        authorization: header("authorization"),
+        authorization: header(&head, "authorization").map(String::from),
         body: serde_json::from_slice(&body).unwrap_or_default(),
+        head,
+        bytes: body,
         index: 0,
     })
+}
+
+fn header<'a>(head: &'a [String], name: &str) -> Option<&'a str> {
+    let mut fields = head.iter().filter_map(|line| line.split_once(": "));
+    fields.find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
 }
