@@ -1,6 +1,7 @@
 //! Import and export, a file or folder for each format.
 
 pub mod gptlens;
+pub mod highlight;
 pub mod report;
 pub mod roc;
 pub mod table;

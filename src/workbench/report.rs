@@ -4,9 +4,9 @@ use std::{cmp::Reverse, collections::BTreeSet, path::Path};
 
 use anyhow::Result;
 
-use super::{Filter, Row, Workbench};
+use super::{Filter, Origin, Row, Workbench};
 use crate::{
-    domain::{Act, Judgement, Ruling, text::count},
+    domain::{Act, Finding, Judgement, Ruling, text::count},
     exchange::report::{Excerpt, Format, Item, Report},
     host::files,
 };
@@ -87,9 +87,12 @@ impl Workbench {
         let judgement = row.standing.as_ref().map(|judged| {
             (judged.rater.clone(), Judgement { ruling: row.ruling(), ..judged.judgement.clone() })
         });
+        // The rules' reason is the evidence, which stands beside it anyway.
+        let told = row.members.iter().find(|member| member.origin != Origin::Rules);
+        let reason = told.map_or(&row.finding, |member| &member.finding).reason.clone();
         Ok(Item {
             contract: contract.path.clone(),
-            finding: row.finding.clone(),
+            finding: Finding { reason, ..row.finding.clone() },
             class_name: class.map(|class| class.name.clone()),
             code: Excerpt::of(contract, places, function.map(|function| function.span)),
             evidence: row.evidence.clone(),

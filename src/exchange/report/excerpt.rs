@@ -1,6 +1,6 @@
 //! The code that a report shows with a finding.
 
-use crate::domain::{Contract, Language, Span, text::visible};
+use crate::{domain::{Contract, Language, Span, text::visible}, exchange::highlight::{Highlighter, Token}};
 
 /// A function up to this long is shown whole, and a longer place is cut to this.
 const LONGEST: u32 = 30;
@@ -23,6 +23,8 @@ pub(super) struct Line {
     pub text: String,
     /// Whether the finding is on it.
     pub marked: bool,
+    /// Whether it was indented in the file.
+    nested: bool,
     /// Whether lines were left out above it.
     pub after_gap: bool,
 }
@@ -45,12 +47,41 @@ impl Excerpt {
                     number,
                     text: readable(text),
                     marked: places.iter().any(|place| place.contains(number)),
+                    nested: text.trim().is_empty() || text.starts_with([' ', '\t']),
                     after_gap: lines.last().is_some_and(|above| above.number + 1 < number),
                 });
             }
         }
         dedent(&mut lines);
         Self { language: contract.language(), lines, function }
+    }
+
+    /// Each line, cut into its tokens.
+    pub(super) fn tokens(&self) -> Vec<Vec<(Token, &str)>> {
+        let mut all = Vec::new();
+        for run in self.lines.chunk_by(|_, below| !below.after_gap) {
+            let mut highlighter = Highlighter::new(self.language);
+            for opening in self.openings(&run[0]) {
+                highlighter.line(opening);
+            }
+            all.extend(run.iter().map(|line| {
+                let tokens = highlighter.line(&format!("{}\n", line.text));
+                Token::cut(&line.text, &tokens)
+            }));
+        }
+        all
+    }
+
+    /// Solidity's grammar knows a function only within a contract, and a statement only within a
+    /// function. These stand in for what is above `first`, which would take long to highlight.
+    fn openings(&self, first: &Line) -> &[&str] {
+        let in_body = |it: Span| it.first < first.number && it.contains(first.number);
+        let depth = match self.language {
+            Language::Vyper => 0,
+            Language::Solidity if self.function.is_some_and(in_body) => 2,
+            Language::Solidity => usize::from(first.nested),
+        };
+        &["contract C {\n", "function f() {\n"][..depth]
     }
 
     /// With line numbers, and `>` beside the finding's own lines.

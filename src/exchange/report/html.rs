@@ -3,8 +3,8 @@
 use anyhow::Result;
 use minijinja::{Environment, Value, context};
 
-use super::{Item, Report, critic, highlight};
-use crate::domain::{Critique, text::visible};
+use super::{Item, Report, code_spans, critic};
+use crate::{domain::{Critique, text::visible}, exchange::highlight::Token};
 
 pub fn report(report: &Report) -> Result<String> {
     let mut jinja = Environment::new();
@@ -28,9 +28,9 @@ pub fn report(report: &Report) -> Result<String> {
 
 fn item(id: String, item: &Item) -> Value {
     let fact = |(name, text): (&str, String)| context! { name => name, text => text };
-    let critique = |it: &Critique| context! { critic => critic(it), text => it.criticism.trim() };
-    let piece = |(class, text): highlight::Piece| context! { class => class, text => text };
-    let code = item.code.lines.iter().zip(highlight::pieces(&item.code)).map(|(line, pieces)| {
+    let critique = |it: &Critique| context! { critic => critic(it), text => prose(&it.criticism) };
+    let piece = |(token, text): (Token, &str)| context! { class => token.to_string(), text => text };
+    let code = item.code.lines.iter().zip(item.code.tokens()).map(|(line, pieces)| {
         context! {
             number => line.number,
             marked => line.marked,
@@ -44,11 +44,16 @@ fn item(id: String, item: &Item) -> Value {
         title => item.finding.title.clone(),
         location => item.location(),
         facts => Vec::from_iter(item.facts().into_iter().map(fact)),
-        reason => item.finding.reason.trim(),
+        reason => prose(&item.finding.reason),
         code => Vec::from_iter(code),
         grade => item.evidence.grade.to_string(),
-        evidence => item.evidence.reason.clone(),
+        evidence => prose(&item.evidence.reason),
         critiques => Vec::from_iter(item.critiques.iter().map(critique)),
-        note => item.note(),
+        note => prose(item.note()),
     }
+}
+
+fn prose(text: &str) -> Vec<Value> {
+    let parts = code_spans(text.trim()).into_iter().filter(|(_, text)| !text.is_empty());
+    parts.map(|(is_code, text)| context! { is_code => is_code, text => text }).collect()
 }

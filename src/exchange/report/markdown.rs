@@ -1,7 +1,7 @@
 //! Markdown. Whatever a contract, a model or a tool wrote stays text in it.
 
-use super::{Item, Report, critic};
-use crate::{domain::Language, exchange::table::escape::markdown as escape};
+use super::{Item, Report, code_spans, critic};
+use crate::{domain::{Language, text::visible_line}, exchange::table::escape::markdown as escape};
 
 pub fn report(report: &Report) -> String {
     let mut parts = vec![format!("# Audit of {}", escape(&report.project)), report.summary()];
@@ -47,7 +47,7 @@ pub fn item(id: Option<&str>, item: &Item) -> String {
         Vec::from_iter(facts).join("\n"),
         prose(&item.finding.reason),
         code(item),
-        format!("**Evidence:** {}: {}", evidence.grade, escape(&evidence.reason)),
+        format!("**Evidence:** {}: {}", evidence.grade, inline(&evidence.reason)),
     ];
     for critique in &item.critiques {
         parts.push(format!("**Critique** by {}", escape(&critic(critique))));
@@ -60,9 +60,18 @@ pub fn item(id: Option<&str>, item: &Item) -> String {
     parts.join("\n\n") + "\n"
 }
 
+/// Within a code span nothing has a meaning, and one holds no backtick that could end it.
+fn inline(line: &str) -> String {
+    let part = |(is_code, text)| match is_code {
+        true => format!("`{}`", visible_line(text)),
+        false => escape(text),
+    };
+    code_spans(line).into_iter().map(part).collect()
+}
+
 /// Keeps lines and paragraphs. A line of `=` or `-` would make a heading of the one above it.
 fn prose(text: &str) -> String {
-    let line = |line: &str| match escape(line.trim()) {
+    let line = |line: &str| match inline(line.trim()) {
         line if !line.is_empty() && line.trim_matches(['=', '-', ' ']).is_empty() => {
             format!("\\{line}")
         }

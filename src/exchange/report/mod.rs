@@ -2,14 +2,14 @@
 
 mod csv;
 mod excerpt;
-mod highlight;
 mod html;
 mod markdown;
 mod sarif;
 
-use std::path::Path;
+use std::{path::Path, sync::LazyLock};
 
 use anyhow::Result;
+use regex::Regex;
 
 pub use self::{excerpt::Excerpt, sarif::Stated};
 use crate::domain::{
@@ -84,7 +84,7 @@ impl Report {
         let confirmed = self.items.iter().all(|item| item.ruling() == Some(Ruling::Confirmed));
         let noun = if confirmed { "confirmed finding" } else { "finding" };
         let (findings, scope) = (self.items.len(), self.contracts.len());
-        let mut summary = format!("{} in {}.", count(findings, noun), count(scope, "contract"));
+        let mut summary = format!("{}; {} in scope.", count(findings, noun), count(scope, "contract"));
         if !self.changed.is_empty() {
             let changed = count(self.changed.len(), "confirmed finding");
             summary += &format!(" Not judged again since the code changed: {changed}.");
@@ -169,4 +169,17 @@ fn critic(critique: &Critique) -> String {
         format!(": correctness {c}, severity {s}, profitability {p}")
     });
     format!("{}{}{}", critique.critic, stance.unwrap_or_default(), scores.unwrap_or_default())
+}
+
+/// A text cut at its `code spans`, each part with whether it is one. Tools and models write them.
+fn code_spans(text: &str) -> Vec<(bool, &str)> {
+    static SPAN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("`+[^`\n]+`+").expect("it is a regex"));
+    let (mut parts, mut from) = (Vec::new(), 0);
+    for span in SPAN.find_iter(text) {
+        parts.extend([(false, &text[from..span.start()]), (true, span.as_str().trim_matches('`'))]);
+        from = span.end();
+    }
+    parts.push((false, &text[from..]));
+    parts
 }
