@@ -14,7 +14,7 @@ use crate::{
         Canvas, Launch,
         popups::{Choice, Picker},
     },
-    workbench::Options,
+    workbench::{Options, demo},
 };
 
 #[derive(Clone, Copy)]
@@ -73,7 +73,8 @@ impl Offer {
     fn launch(self) -> Result<Launch> {
         match self {
             Self::Demo => {
-                Ok(Launch { options: Options::default(), demo: true, ..Launch::default() })
+                let options = demo::open(&Options::default())?;
+                Ok(Launch { options, demo: true, ..Launch::default() })
             }
             Self::SmartBugs => {
                 let folder = fetch::folder("smartbugs")?;
