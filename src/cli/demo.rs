@@ -33,6 +33,9 @@ pub fn run(Args { output, model, theme }: Args, global: &Global) -> Result<Exit>
     let options = demo::open(&global.options(None))?;
     let kept = options.session.clone().or(options.path.clone()).unwrap_or_default();
     tui::run(Launch { options, model, protocol: None, theme, demo: true })?;
-    notice(format!("To go on with this copy: solscope {}", shell_words::quote(&kept.to_string_lossy())));
+    notice(format!(
+        "To go on with this copy: solscope {}",
+        shell_words::quote(&kept.to_string_lossy())
+    ));
     Ok(Exit::Done)
 }

@@ -1,6 +1,9 @@
 //! The code that a report shows with a finding.
 
-use crate::{domain::{Contract, Language, Span, text::visible}, exchange::highlight::{Highlighter, Token}};
+use crate::{
+    domain::{Contract, Language, Span, text::visible},
+    exchange::highlight::{Highlighter, Token},
+};
 
 /// A function up to this long is shown whole, and a longer place is cut to this.
 const LONGEST: u32 = 30;

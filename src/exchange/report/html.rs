@@ -4,7 +4,10 @@ use anyhow::Result;
 use minijinja::{Environment, Value, context};
 
 use super::{Item, Report, code_spans, critic};
-use crate::{domain::{Critique, text::visible}, exchange::highlight::Token};
+use crate::{
+    domain::{Critique, text::visible},
+    exchange::highlight::Token,
+};
 
 pub fn report(report: &Report) -> Result<String> {
     let mut jinja = Environment::new();
@@ -29,7 +32,8 @@ pub fn report(report: &Report) -> Result<String> {
 fn item(id: String, item: &Item) -> Value {
     let fact = |(name, text): (&str, String)| context! { name => name, text => text };
     let critique = |it: &Critique| context! { critic => critic(it), text => prose(&it.criticism) };
-    let piece = |(token, text): (Token, &str)| context! { class => token.to_string(), text => text };
+    let piece =
+        |(token, text): (Token, &str)| context! { class => token.to_string(), text => text };
     let code = item.code.lines.iter().zip(item.code.tokens()).map(|(line, pieces)| {
         context! {
             number => line.number,

@@ -1,7 +1,10 @@
 //! Markdown. Whatever a contract, a model or a tool wrote stays text in it.
 
 use super::{Item, Report, code_spans, critic};
-use crate::{domain::{Language, text::visible_line}, exchange::table::escape::markdown as escape};
+use crate::{
+    domain::{Language, text::visible_line},
+    exchange::table::escape::markdown as escape,
+};
 
 pub fn report(report: &Report) -> String {
     let mut parts = vec![format!("# Audit of {}", escape(&report.project)), report.summary()];

@@ -84,7 +84,8 @@ impl Report {
         let confirmed = self.items.iter().all(|item| item.ruling() == Some(Ruling::Confirmed));
         let noun = if confirmed { "confirmed finding" } else { "finding" };
         let (findings, scope) = (self.items.len(), self.contracts.len());
-        let mut summary = format!("{}; {} in scope.", count(findings, noun), count(scope, "contract"));
+        let mut summary =
+            format!("{}; {} in scope.", count(findings, noun), count(scope, "contract"));
         if !self.changed.is_empty() {
             let changed = count(self.changed.len(), "confirmed finding");
             summary += &format!(" Not judged again since the code changed: {changed}.");

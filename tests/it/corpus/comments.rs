@@ -35,7 +35,8 @@ fn vyper_loses_its_comments_and_docstrings() {
 
 #[test]
 fn lines_map_back_to_the_file() {
-    let view = bare("A.sol", "/*\n * @vulnerable_at_lines: 6\n */\na;\n  // <yes>\nb; /* x\ny */ c;\n");
+    let view =
+        bare("A.sol", "/*\n * @vulnerable_at_lines: 6\n */\na;\n  // <yes>\nb; /* x\ny */ c;\n");
     assert_eq!(Vec::from_iter(view.lines()), [(4, "a;"), (6, "b;"), (7, " c;")]);
     assert_eq!([0, 2, 4].map(|line| view.file_line(line)), [None, Some(6), None]);
     assert_eq!([5, 6].map(|line| view.prompt_line(line)), [None, Some(2)]);

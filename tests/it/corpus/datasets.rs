@@ -15,7 +15,10 @@ pub fn smartbugs() -> Home {
         ("arithmetic/token.sol", "contract T { uint a; }".to_owned()),
         ("other/token.sol", "contract T { uint b; }".into()),
         ("reentrancy/both.sol", format!("// <yes> <report> REENTRANCY\n{both}")),
-        ("unchecked_low_level_calls/both.sol", format!("/*\n * @vulnerable_at_lines: 6\n */\n{both}")),
+        (
+            "unchecked_low_level_calls/both.sol",
+            format!("/*\n * @vulnerable_at_lines: 6\n */\n{both}"),
+        ),
     ];
     let entries = files.map(|(path, text)| {
         home.write(&format!("sb/dataset/{path}"), text);
@@ -51,7 +54,9 @@ fn a_file_in_two_folders_is_one_contract_with_both_labels() {
     assert_eq!(corpus.contracts().len(), 3);
     assert_eq!(corpus.asked_files().len(), 4);
     let found = |name| corpus.find(name).map(|contract| contract.path.as_str());
-    for name in ["unchecked_low_level_calls/both.sol", "both", "C:\\sb\\dataset\\Reentrancy\\both.sol"] {
+    for name in
+        ["unchecked_low_level_calls/both.sol", "both", "C:\\sb\\dataset\\Reentrancy\\both.sol"]
+    {
         assert_eq!(found(name), Some("reentrancy/both.sol"), "of {name}");
     }
     assert_eq!([found("token.sol"), found("elsewhere/both.sol")], [None, None]);
@@ -69,8 +74,15 @@ fn with_given_labels_each_path_is_its_own_contract() {
     };
     let corpus = with(given.clone()).unwrap();
     assert_eq!(corpus.contracts().len(), 4);
-    assert_eq!(labels(&corpus), ["reentrancy/both.sol 1 reentrancy", "unchecked_low_level_calls/both.sol 1 "]);
-    assert!(corpus.problems[0].starts_with("1 labelled contract not found"), "{:?}", corpus.problems);
+    assert_eq!(
+        labels(&corpus),
+        ["reentrancy/both.sol 1 reentrancy", "unchecked_low_level_calls/both.sol 1 "]
+    );
+    assert!(
+        corpus.problems[0].starts_with("1 labelled contract not found"),
+        "{:?}",
+        corpus.problems
+    );
     let foreign = given.into_iter().filter(|(path, _)| path.as_str() == "gone.sol").collect();
     assert!(failure(with(foreign)).contains("the labels name no contract in"));
 }
@@ -118,13 +130,16 @@ fn a_label_file_names_its_own_taxonomy_and_leaves_other_pairs_unassessed() {
     assert_eq!(labels(&corpus), ["test/A.sol 1 ARTHM"]);
 
     home.write("labels.csv", "contract,class,label\nB.sol,oracle,1\n");
-    assert!(failure(try_open(&home.path(""), &Scope::default())).contains("labels.csv:2: `oracle`"));
+    assert!(
+        failure(try_open(&home.path(""), &Scope::default())).contains("labels.csv:2: `oracle`")
+    );
 }
 
 #[test]
 fn a_sample_follows_its_seed_and_grows_with_its_limit() {
     let corpus = open(repository("sessions/demo"));
-    let sample = |limit, seed| Vec::from_iter(corpus.sample(Some(limit), seed).iter().map(|c| &c.path));
+    let sample =
+        |limit, seed| Vec::from_iter(corpus.sample(Some(limit), seed).iter().map(|c| &c.path));
     assert_eq!(sample(6, 1).len(), 6);
     assert_eq!(sample(6, 1), sample(6, 1));
     assert_ne!(sample(6, 1), sample(6, 2));

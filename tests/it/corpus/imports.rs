@@ -37,7 +37,13 @@ fn imports_go_through_remappings_libraries_and_node_modules() {
 #[cfg(unix)]
 #[test]
 fn an_import_reaches_nothing_outside_the_project_and_nothing_but_contracts() {
-    let home = home_with(&["p/foundry.toml", "p/src/A.sol", "p/.env", "client/Secret.sol", "p/lib/x/X.sol"]);
+    let home = home_with(&[
+        "p/foundry.toml",
+        "p/src/A.sol",
+        "p/.env",
+        "client/Secret.sol",
+        "p/lib/x/X.sol",
+    ]);
     let secret = home.path("client/Secret.sol").display().to_string();
     home.write("p/remappings.txt", format!("up/=../client/\nAbs.sol={secret}\nKey.sol=.env\n"));
     for (link, target) in [("lib/x/Env.sol", "../../.env"), ("lib/out", "../../client")] {

@@ -12,7 +12,8 @@ fn read(content: impl AsRef<[u8]>) -> anyhow::Result<Labels> {
 #[test]
 fn a_file_as_people_save_it_gives_the_clean_files_labels() {
     let clean = read(CLEAN).unwrap();
-    let pairs = clean.iter().flat_map(|(path, of)| of.iter().map(move |(c, l)| format!("{path} {c} {l}")));
+    let pairs =
+        clean.iter().flat_map(|(path, of)| of.iter().map(move |(c, l)| format!("{path} {c} {l}")));
     assert_eq!(Vec::from_iter(pairs), ["B.sol access_control false", "a/é b.sol reentrancy true"]);
     let saved = [
         CLEAN.replace('\n', "\r\n"),
@@ -25,7 +26,8 @@ fn a_file_as_people_save_it_gives_the_clean_files_labels() {
         format!("{CLEAN}{CLEAN}# checked twice\n"),
         format!("{CLEAN}C.sol,arithmetic,\nC.sol,other,1\n"),
         CLEAN.split_once('\n').unwrap().1.into(),
-        "Label,Note,CLASS,Contract\nTRUE,\"x, y\",Re-entrancy,.\\a\\é b.sol\nno,,SWC-105,./B.sol".into(),
+        "Label,Note,CLASS,Contract\nTRUE,\"x, y\",Re-entrancy,.\\a\\é b.sol\nno,,SWC-105,./B.sol"
+            .into(),
     ];
     for content in saved.map(String::into_bytes).into_iter().chain([utf16(CLEAN)]) {
         assert_eq!(read(&content).unwrap(), clean, "of {:?}", String::from_utf8_lossy(&content));

@@ -42,7 +42,10 @@ fn home_with(files: &[&str]) -> Home {
     let home = Home::new();
     for file in files {
         let is_contract = corpus::is_contract(file.as_ref());
-        home.write(file, if is_contract { format!("// {file}\ncontract C {{}}\n") } else { "".into() });
+        home.write(
+            file,
+            if is_contract { format!("// {file}\ncontract C {{}}\n") } else { "".into() },
+        );
     }
     home
 }

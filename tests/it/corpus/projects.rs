@@ -50,10 +50,19 @@ fn globs_and_scope_txt_change_the_scope() {
     let home = foundry();
     let with = |scope: Scope| try_open(&home.path(""), &scope).unwrap();
     assert_eq!(paths(&with(scope(&[], &["*.vy", "src/lib/"]))), ["src/Vault.sol"]);
-    assert_eq!(paths(&with(scope(&["test", "lib/oz/**"], &[]))), ["lib/oz/src/Vault.sol", "test/Helper.sol"]);
-    assert!(failure(try_open(&home.path(""), &scope(&["src/["], &[]))).contains("`src/[` is not a glob"));
+    assert_eq!(
+        paths(&with(scope(&["test", "lib/oz/**"], &[]))),
+        ["lib/oz/src/Vault.sol", "test/Helper.sol"]
+    );
+    assert!(
+        failure(try_open(&home.path(""), &scope(&["src/["], &[])))
+            .contains("`src/[` is not a glob")
+    );
 
-    home.write("scope.txt", utf16("# Round 2\r\n.\\src\\*.sol\r\n\r\n!*.t.sol\r\nscript\r\n./src/Gone.sol\r\n"));
+    home.write(
+        "scope.txt",
+        utf16("# Round 2\r\n.\\src\\*.sol\r\n\r\n!*.t.sol\r\nscript\r\n./src/Gone.sol\r\n"),
+    );
     let listed = with(Scope::default());
     assert_eq!(paths(&listed), ["script/Deploy.sol", "src/Vault.sol"]);
     assert_eq!(listed.problems, ["the scope's `./src/Gone.sol` matches no contract"]);
@@ -79,12 +88,17 @@ fn foundry_toml_moves_the_folders_and_a_broken_one_is_reported() {
 
 #[test]
 fn hardhat_and_plain_folders_keep_their_own_lib() {
-    let home = home_with(&["hardhat.config.ts", "contracts/A.sol", "lib/B.sol", "contracts/test/T.sol"]);
+    let home =
+        home_with(&["hardhat.config.ts", "contracts/A.sol", "lib/B.sol", "contracts/test/T.sol"]);
     let corpus = open(home.path("contracts"));
     assert_eq!(corpus.location().layout, Layout::Hardhat);
     assert_eq!(paths(&corpus), ["contracts/A.sol", "lib/B.sol"]);
 
-    let home = home_with(&["My Audits é/a b.SOL", "My Audits é/lib/forge-std/foundry.toml", "My Audits é/lib/forge-std/T.sol"]);
+    let home = home_with(&[
+        "My Audits é/a b.SOL",
+        "My Audits é/lib/forge-std/foundry.toml",
+        "My Audits é/lib/forge-std/T.sol",
+    ]);
     assert_eq!(paths(&open(home.path("My Audits é"))), ["a b.SOL"]);
     assert_eq!(paths(&open(home.path("My Audits é/a b.SOL"))), ["a b.SOL"]);
 }
@@ -97,7 +111,8 @@ fn a_contract_reads_alike_however_it_was_saved() {
     home.write("c.sol", utf16(text));
     home.write("d.sol", b"contract A {\n    // \xe9\n}\n");
     let corpus = open(home.path(""));
-    let texts = Vec::from_iter(corpus.contracts().iter().map(|it| it.text.replace('\u{fffd}', "é")));
+    let texts =
+        Vec::from_iter(corpus.contracts().iter().map(|it| it.text.replace('\u{fffd}', "é")));
     assert_eq!(texts, [text; 4]);
 }
 

@@ -11,8 +11,14 @@ use solscope::{
 use super::{datasets, failure, open, taxonomy, utf16};
 use crate::support::{Home, repository};
 
-const FIXTURES: [&str; 6] =
-    ["slither.json", "slither.sarif", "aderyn.json", "mythril.json", "mythril-v2.json", "two-runs.sarif"];
+const FIXTURES: [&str; 6] = [
+    "slither.json",
+    "slither.sarif",
+    "aderyn.json",
+    "mythril.json",
+    "mythril-v2.json",
+    "two-runs.sarif",
+];
 
 pub fn fixture(name: &str) -> String {
     std::fs::read_to_string(repository("tests/fixtures/tools").join(name)).unwrap()
@@ -41,7 +47,11 @@ fn account(imported: &Imported) -> String {
         let system = imported.systems.iter().find(|it| it.id() == attempt.key.system).unwrap();
         let flagged = attempt.verdicts.iter().filter(|(_, flagged)| **flagged).map(|it| &**it.0);
         let (contract, assessed) = (&attempt.key.contract, attempt.verdicts.len());
-        lines.push(format!("{} on {contract}: {:?} of {assessed}", system.name, Vec::from_iter(flagged)));
+        lines.push(format!(
+            "{} on {contract}: {:?} of {assessed}",
+            system.name,
+            Vec::from_iter(flagged)
+        ));
         lines.extend(attempt.findings.iter().map(|it| {
             let places = Vec::from_iter(it.place.lines.iter().map(ToString::to_string)).join(",");
             let (class, severity) = (it.class.as_deref().unwrap_or("-"), it.severity.unwrap());
@@ -52,7 +62,8 @@ fn account(imported: &Imported) -> String {
 }
 
 fn sarif(tool: &str, file: &str, region: Value) -> Value {
-    let at = json!({ "physicalLocation": { "artifactLocation": { "uri": file }, "region": region } });
+    let at =
+        json!({ "physicalLocation": { "artifactLocation": { "uri": file }, "region": region } });
     let result = json!({ "ruleId": "r", "message": { "text": "m" }, "locations": [at] });
     json!({ "version": "2.1.0", "runs": [{ "tool": { "driver": { "name": tool } }, "results": [result] }] })
 }
@@ -72,21 +83,31 @@ fn each_format_lands_on_its_lines_and_lists_the_rest() {
 #[test]
 fn offsets_count_in_the_file_as_it_was_saved() {
     let home = Home::new();
-    let text = format!("\u{feff}{}contract A {{\r\n  uint x;\r\n  uint y;\r\n}}\r\n", "// ½ ≈\r\n".repeat(20));
+    let text = format!(
+        "\u{feff}{}contract A {{\r\n  uint x;\r\n  uint y;\r\n}}\r\n",
+        "// ½ ≈\r\n".repeat(20)
+    );
     home.write("A.sol", &text);
     let corpus = open(home.path(""));
     let at = text.find("uint x").unwrap();
     let placed = |region| lines(&read(&corpus, "r.sarif", &sarif("t", "A.sol", region)).unwrap());
     assert_eq!(placed(json!({ "byteOffset": at, "byteLength": "uint x;\r\n".len() })), "22");
-    assert_eq!(placed(json!({ "byteOffset": at, "byteLength": "uint x;\r\n  uint".len() })), "22-23");
-    assert_eq!(placed(json!({ "charOffset": text[..at].chars().count() - 1, "charLength": 6 })), "22");
+    assert_eq!(
+        placed(json!({ "byteOffset": at, "byteLength": "uint x;\r\n  uint".len() })),
+        "22-23"
+    );
+    assert_eq!(
+        placed(json!({ "charOffset": text[..at].chars().count() - 1, "charLength": 6 })),
+        "22"
+    );
     assert_eq!(placed(json!({ "startLine": 22, "endLine": 24, "endColumn": 1 })), "22-23");
 }
 
 #[test]
 fn a_report_on_a_contracts_other_copy_lands_on_the_same_code() {
     let home = datasets::smartbugs();
-    let report = sarif("t", "dataset/unchecked_low_level_calls/both.sol", json!({ "startLine": 6 }));
+    let report =
+        sarif("t", "dataset/unchecked_low_level_calls/both.sol", json!({ "startLine": 6 }));
     assert_eq!(lines(&read(&open(home.path("sb")), "r.sarif", &report).unwrap()), "4");
 }
 
@@ -95,7 +116,8 @@ fn a_tools_two_reports_add_up_and_say_nothing_twice() {
     let home = project();
     let corpus = open(home.path(""));
     let [json, sarif] = ["slither.json", "slither.sarif"].map(|name| read_fixture(&corpus, name));
-    let more = read(&corpus, "r", &self::sarif("Slither", "Bank.sol", json!({ "startLine": 1 }))).unwrap();
+    let more =
+        read(&corpus, "r", &self::sarif("Slither", "Bank.sol", json!({ "startLine": 1 }))).unwrap();
     let before = json.attempts[0].findings.len();
     let all = tools::gather(vec![json, sarif, more]);
     assert_eq!((all.systems.len(), all.attempts.len()), (1, 1));
@@ -106,7 +128,8 @@ fn a_tools_two_reports_add_up_and_say_nothing_twice() {
 fn a_tool_that_failed_or_names_no_contract_is_never_scored_as_clean() {
     let home = project();
     let corpus = open(home.path(""));
-    let failed = json!({ "success": false, "error": "Traceback\nsolc is missing\n", "results": {} });
+    let failed =
+        json!({ "success": false, "error": "Traceback\nsolc is missing\n", "results": {} });
     let failed = read(&corpus, "Bank.json", &failed).unwrap();
     assert_eq!((failed.attempts[0].ending, failed.attempts[0].verdicts.len()), (Ending::Failed, 0));
     assert_eq!(failed.notices, ["Bank.json: slither did not finish: solc is missing"]);
@@ -122,9 +145,15 @@ fn what_cannot_be_read_says_why() {
     let home = project();
     let corpus = open(home.path(""));
     for (report, said) in [
-        (sarif("t", "Other.sol", json!({ "startLine": 1 })), "r has 1 finding, and none is about a contract"),
+        (
+            sarif("t", "Other.sol", json!({ "startLine": 1 })),
+            "r has 1 finding, and none is about a contract",
+        ),
         (json!({ "version": "1.0.0", "runs": [] }), "cannot read r as SARIF: it is version 1.0.0"),
-        (json!({ "high_issues": { "issues": [{}] } }), "cannot read r as Aderyn's JSON: missing field `title`"),
+        (
+            json!({ "high_issues": { "issues": [{}] } }),
+            "cannot read r as Aderyn's JSON: missing field `title`",
+        ),
     ] {
         let error = failure(read(&corpus, "r", &report));
         assert!(error.starts_with(said), "{error}");
@@ -141,7 +170,8 @@ fn one_bug_from_three_tools_is_one_row_and_each_tool_a_system() {
     let names = imported["systems"].as_array().unwrap().iter().map(|it| &it["system"]);
     assert_eq!(Vec::from_iter(names), ["aderyn", "mythril", "slither"]);
     home.ok("export -o rows.csv --filter class:reentrancy");
-    let rows: Vec<_> = csv::Reader::from_path(home.path("rows.csv")).unwrap().into_records().collect();
+    let rows: Vec<_> =
+        csv::Reader::from_path(home.path("rows.csv")).unwrap().into_records().collect();
     let [Ok(row)] = &rows[..] else { panic!("{rows:?}") };
     assert!(row.iter().any(|field| field.ends_with("aderyn, mythril, slither")), "{row:?}");
 }
@@ -149,7 +179,10 @@ fn one_bug_from_three_tools_is_one_row_and_each_tool_a_system() {
 #[test]
 fn a_users_own_rules_replace_the_built_in_ones() {
     let home = project();
-    home.write(".home/config/prompts/tools/rules.toml", "[slither]\nfront_running = ['Solc Version']\n");
+    home.write(
+        ".home/config/prompts/tools/rules.toml",
+        "[slither]\nfront_running = ['Solc Version']\n",
+    );
     home.write("slither.json", fixture("slither.json"));
     home.ok("import slither.json");
     home.ok("export -o all.jsonl");
@@ -173,9 +206,22 @@ fn a_damaged_report_is_refused_or_stays_within_the_file() {
     let home = project();
     let corpus = open(home.path(""));
     let huge = format!("{0}:{0}:{0}", u64::MAX);
-    let odd = [json!(null), json!(0), json!(-1), json!(u32::MAX), json!(u64::MAX), json!([]), json!("SWC é½"), json!(huge)];
+    let odd = [
+        json!(null),
+        json!(0),
+        json!(-1),
+        json!(u32::MAX),
+        json!(u64::MAX),
+        json!([]),
+        json!("SWC é½"),
+        json!(huge),
+    ];
     let damages = prop::collection::vec((1..120usize, 0..odd.len()), 1..4);
-    let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
+    let config = ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    };
     proptest!(config, |(name in prop::sample::select(&FIXTURES[..]), damages in damages)| {
         let mut report = fixture(name).parse().unwrap();
         damages.into_iter().for_each(|(mut nth, with)| damage(&mut report, &mut nth, &odd[with]));
