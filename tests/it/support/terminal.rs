@@ -166,6 +166,24 @@ impl Terminal {
         String::from_utf8_lossy(&self.display.0.lock().unwrap().raw).into()
     }
 
+    /// Does something, and waits for a frame that was begun after it.
+    #[track_caller]
+    pub fn and_frame(&mut self, act: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
+        let before = self.display.0.lock().unwrap().raw.len();
+        act(self);
+        let display = self.display.0.lock().unwrap();
+        let waiting = |display: &mut Display| {
+            let begun = display.raw[before..].windows(8).any(|bytes| bytes == b"\x1b[?2026h");
+            !(display.closed || begun && display.is_whole())
+        };
+        let (display, waited) =
+            self.display.1.wait_timeout_while(display, PATIENCE, waiting).unwrap();
+        let failed = display.closed || waited.timed_out();
+        drop(display);
+        assert!(!failed, "no frame came after:\n{}", self.text());
+        self
+    }
+
     pub fn pid(&self) -> u32 {
         self.child.process_id().unwrap()
     }

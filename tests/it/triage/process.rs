@@ -1,0 +1,71 @@
+use std::io::{Read, Write};
+
+use portable_pty::{PtySize, native_pty_system};
+use solscope::domain::Ruling::Confirmed;
+
+use super::*;
+use crate::support::server::{Gate, Reply, Server};
+
+fn is_restored(screen: &vt100::Screen) -> bool {
+    let mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
+    !(screen.alternate_screen() || screen.hide_cursor() || screen.bracketed_paste() || mouse)
+}
+
+#[test]
+fn a_signal_saves_the_work_and_restores_the_terminal() {
+    for signal in [libc::SIGTERM, libc::SIGHUP, libc::SIGINT] {
+        let home = dataset();
+        let mut terminal = open(&home, "");
+        assert!(!is_restored(&terminal.screen()));
+        terminal.press("yy").wait_for("Notes.sol").signal(signal).ended();
+        assert!(is_restored(&terminal.screen()));
+        assert_eq!(saved_rulings(&home), [Some(Confirmed), Some(Confirmed), None]);
+    }
+}
+
+#[test]
+fn ctrl_z_gives_the_terminal_back_until_it_is_continued() {
+    let home = project();
+    let mut terminal = open(&home, "");
+    let before = terminal.text();
+    terminal.press("\x1a").wait_screen("the shell's screen", is_restored);
+    let (pid, mut status) = (terminal.pid() as i32, 0);
+    // SAFETY: `status` outlives the call.
+    assert_eq!(unsafe { libc::waitpid(pid, &mut status, libc::WUNTRACED) }, pid);
+    assert!(libc::WIFSTOPPED(status));
+    terminal.signal(libc::SIGCONT).wait_until("the same screen", |screen| screen == before);
+    terminal.press("y").wait_for("1/1 judged").quit();
+}
+
+/// Only a process whose own terminal it is gets SIGHUP; any other has to notice.
+#[test]
+fn a_terminal_that_closes_mid_stream_ends_the_process() {
+    for is_its_own in [true, false] {
+        let (home, gate) = (dataset(), Gate::default());
+        let reply = Reply::text("streaming on and on").held(&gate);
+        let server = Server::start(move |_| reply.clone());
+        let mut command =
+            Terminal::command(&home, &format!("{OPEN} --model {}", server.model("m")));
+        command.set_controlling_tty(is_its_own);
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut child = pty.slave.spawn_command(command).unwrap();
+        let (mut output, mut keys) =
+            (pty.master.try_clone_reader().unwrap(), pty.master.take_writer().unwrap());
+        drop(pty);
+        let mut wait_for = |text: &str| {
+            let mut seen = Vec::new();
+            while !seen.ends_with(text.as_bytes()) {
+                let mut byte = [0];
+                output.read_exact(&mut byte).unwrap();
+                seen.extend(byte);
+            }
+        };
+        wait_for("supported");
+        keys.write_all(b"yr").unwrap();
+        wait_for("streaming");
+        drop((output, keys));
+        child.wait().unwrap();
+        gate.open();
+        assert_eq!(saved_rulings(&home)[0], Some(Confirmed));
+    }
+}
