@@ -162,6 +162,7 @@ impl Canvas<'_> {
     pub fn popup(&mut self, area: Rect, title: &str, size: (u16, u16), hints: &str) -> Rect {
         let (width, height) = (size.0.saturating_add(4), size.1.saturating_add(2));
         let frame = area.centered(Constraint::Length(width), Constraint::Length(height));
+        self.tint(area, Style::reset().patch(self.theme.text).patch(self.theme.dim));
         self.frame(frame, title, hints)
     }
 

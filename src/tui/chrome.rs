@@ -58,6 +58,7 @@ impl Chrome {
         for (heading, title) in [(screen, screen), ("On every screen", SHARED)] {
             lines.extend([Line::default(), Line::styled(heading.to_owned(), theme.strong)]);
             for binding in keys.section(title).into_iter().flat_map(|section| section.values()) {
+                lines.extend(binding.starts_group.then(Line::default));
                 let keys = Vec::from_iter(binding.keys.iter().map(ToString::to_string)).join(" ");
                 let keys = Span::styled(format!("{keys:>15}  "), theme.accent.bold());
                 lines.push(Line::from(vec![keys, binding.help.clone().into()]));

@@ -11,7 +11,10 @@ use toml::Spanned;
 pub use key::Key;
 
 use super::Motion;
-use crate::host::{files, folders};
+use crate::{
+    domain::text::unix_lines,
+    host::{files, folders},
+};
 
 /// The section whose keys work on every screen.
 pub const SHARED: &str = "shared";
@@ -23,6 +26,9 @@ pub struct Binding {
     /// A word or two, for the bottom line.
     pub hint: String,
     pub help: String,
+    /// Whether a blank line sets it off from the one before.
+    #[serde(skip)]
+    pub starts_group: bool,
 }
 
 pub type Section = IndexMap<String, Binding>;
@@ -46,10 +52,13 @@ impl Keys {
     pub fn shipped<'a>(screens: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
         let mut sections = IndexMap::new();
         for (title, table) in screens.into_iter().chain([(SHARED, include_str!("shared.toml"))]) {
-            sections.insert(
-                title.to_lowercase(),
-                files::parse_toml(&format!("keys of {title}"), table)?,
-            );
+            let table = unix_lines(table);
+            let bindings = as_written(files::parse_toml(&format!("keys of {title}"), &table)?);
+            let grouped = |(action, binding): (Spanned<String>, Binding)| {
+                let starts_group = table[..action.span().start].ends_with("\n\n");
+                (action.into_inner(), Binding { starts_group, ..binding })
+            };
+            sections.insert(title.to_lowercase(), bindings.map(grouped).collect());
         }
         Ok(Self { sections })
     }
@@ -79,7 +88,7 @@ impl Keys {
                 );
             }
             let mut given: Vec<(Key, String)> = Vec::new();
-            for (action, spellings) in actions {
+            for (action, spellings) in as_written(actions) {
                 let keys = spellings.keys().map_err(|error| anyhow!("{}: {error}", at(&action)))?;
                 if let Some((key, other)) = given.iter().find(|(key, _)| keys.contains(key)) {
                     bail!("{}: `{key}` is given to both `{other}` and `{action}`", at(&action));
@@ -144,6 +153,13 @@ impl Spellings {
             Self::Many(keys) => keys.iter().map(|key| key.parse()).collect(),
         }
     }
+}
+
+/// The parser sorts a table by name.
+fn as_written<T>(
+    table: IndexMap<Spanned<String>, T>,
+) -> impl Iterator<Item = (Spanned<String>, T)> {
+    table.sorted_by(|a, _, b, _| a.span().start.cmp(&b.span().start))
 }
 
 fn unbind(section: &mut Section, keys: &[Key]) {

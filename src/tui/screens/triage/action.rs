@@ -6,6 +6,7 @@ use regex::Regex;
 use strum::EnumString;
 
 use super::{
+    filter_bar::Spot,
     judging::Edit,
     load::{Dossier, Setting, Survey},
     running::Offers,
@@ -99,7 +100,8 @@ pub enum Message {
     /// The contracts that a change touched, as they are now, and a finding that it added.
     Saved(Vec<Survey>, Option<Subject>),
 
-    Filter(String, Filter),
+    /// With the contract and finding to stay on, or to return to, if they match.
+    Filter(String, Filter, Spot),
     Find(Regex),
     /// A contract, and a line of it.
     GoTo(ContractPath, Option<u32>),

@@ -155,10 +155,7 @@ impl Triage {
         }
         let Some(Stored { attempt, stream, .. }) = &answer.stored else {
             let inside = canvas.pane(area, "Answer", focused);
-            return canvas.empty(
-                inside,
-                "No answer for this contract.\n{run} asks a model  {model} picks one",
-            );
+            return canvas.empty(inside, "No answer yet.\n{run} asks a model\n{model} picks one");
         };
         let known = self.known(&attempt.key.system);
         let mut title = Line::from(known.map_or("Answer", |known| &known.name));
@@ -176,8 +173,7 @@ impl Triage {
             focused,
         );
         match stream.is_empty() {
-            true => canvas
-                .empty(inside, "It gave findings, and no text.\n{system} picks another system"),
+            true => canvas.empty(inside, "It wrote no text.\n{system} picks a system"),
             false => stream.draw(canvas, inside),
         }
     }

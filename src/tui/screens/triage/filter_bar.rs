@@ -9,7 +9,7 @@ use ratatui::{
 
 use super::{action::Message, board::Board};
 use crate::{
-    domain::Taxonomy,
+    domain::{ContractPath, Fingerprint, Taxonomy},
     tui::{
         Canvas, Input, Motion, canvas,
         popups::{Popup, Reply},
@@ -18,17 +18,22 @@ use crate::{
     workbench::Filter,
 };
 
+pub type Spot = (Option<ContractPath>, Option<Fingerprint>);
+
 pub struct FilterBar {
     field: Field,
     taxonomy: Arc<Taxonomy>,
     /// What going back restores.
     before: (String, Filter),
+    /// Where the user was. A word that is half typed must not take them away for good.
+    spot: Spot,
     problem: Option<String>,
 }
 
 impl FilterBar {
-    pub fn new(board: &Board) -> Self {
+    pub fn new(board: &Board, spot: Spot) -> Self {
         Self {
+            spot,
             field: Field::new(&board.query)
                 .placeholder("such as: severity:medium+ -evidence:refuted oracle"),
             taxonomy: board.setting.taxonomy.clone(),
@@ -41,16 +46,18 @@ impl FilterBar {
 impl Popup<Message> for FilterBar {
     fn input(&mut self, input: &Input) -> Reply<Message> {
         match input.motion_while_typing() {
-            Some(Motion::Back) => {
-                Reply::Done(Message::Filter(self.before.0.clone(), self.before.1.clone()))
-            }
+            Some(Motion::Back) => Reply::Done(Message::Filter(
+                self.before.0.clone(),
+                self.before.1.clone(),
+                self.spot.clone(),
+            )),
             Some(Motion::Accept) if self.problem.is_none() => Reply::Close,
             _ if self.field.input(input) => {
                 let query = self.field.value().trim();
                 let filter = Filter::parse(query, &self.taxonomy);
                 self.problem = filter.as_ref().err().map(|problem| format!("{problem:#}"));
                 filter.map_or(Reply::Stay, |filter| {
-                    Reply::Send(Message::Filter(query.into(), filter))
+                    Reply::Send(Message::Filter(query.into(), filter, self.spot.clone()))
                 })
             }
             _ => Reply::Stay,

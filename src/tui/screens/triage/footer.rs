@@ -27,9 +27,15 @@ impl Triage {
         self.board.setting.systems.iter().find(|known| known.id == *id)
     }
 
-    /// Until the user picks a system, the newest one shows.
+    /// A run that was started here shows once it has a result. Apart from that, the newest system
+    /// shows until the user picks one.
     pub(super) fn follow_newest_system(&mut self, fx: &mut Fx) {
-        let newest = self.board.setting.systems.last().map(|known| known.id.clone());
+        let systems = &self.board.setting.systems;
+        let newest = systems.iter().max_by_key(|known| known.since).map(|known| known.id.clone());
+        let is_known = |(id, _): &mut (SystemId, u32)| systems.iter().any(|known| known.id == *id);
+        if let Some((system, run)) = self.running.awaited.take_if(is_known) {
+            self.choose(fx, |selection| (selection.system, selection.run) = (Some(system), run));
+        }
         if fx.shared.selection.system == self.followed && newest != self.followed {
             self.followed.clone_from(&newest);
             self.choose(fx, |selection| selection.system = newest);
@@ -38,7 +44,6 @@ impl Triage {
 
     pub(super) fn choose(&mut self, fx: &mut Fx, change: impl FnOnce(&mut Selection)) {
         change(&mut fx.shared.selection);
-        self.answer.forget_ended();
         self.ask_dossier(fx);
         self.ask_matrix(fx);
     }
@@ -74,6 +79,7 @@ impl Triage {
         if runs.len() < 2 {
             return fx.say("This system has one run");
         }
+        self.answer.forget_ended();
         self.choose(fx, |selection| {
             let now = selection.run_among(&runs);
             selection.run = runs.iter().copied().find(|run| *run > now).unwrap_or(runs[0]);

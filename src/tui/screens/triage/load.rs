@@ -32,7 +32,6 @@ pub struct Setting {
     pub default_protocol: &'static str,
     pub rater: Rater,
     pub session: PathBuf,
-    /// Oldest first.
     pub systems: Vec<Known>,
     /// Examines every contract, on all cores.
     pub examiner: Option<Box<dyn FnOnce() + Send>>,
@@ -44,6 +43,8 @@ pub struct Known {
     pub system: System,
     pub runs: u32,
     pub attempts: usize,
+    /// The clock of its oldest attempt.
+    pub since: Option<u64>,
 }
 
 /// What the lists need of one contract.
@@ -102,6 +103,7 @@ pub fn setting(workbench: &Workbench) -> Setting {
         system: system.clone(),
         runs: ledger.attempts(id).map(|stored| stored.summary.key.run).max().unwrap_or(1),
         attempts: ledger.attempts(id).count(),
+        since: ledger.attempts(id).map(|stored| stored.clock).min(),
     };
     let systems = ledger.systems().filter(|(_, system)| system.taxonomy == workbench.taxonomy.id);
     Setting {

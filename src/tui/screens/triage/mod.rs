@@ -190,7 +190,10 @@ impl Triage {
             Action::NextContract => self.step_contract(1, fx),
             Action::PreviousContract => self.step_contract(-1, fx),
             Action::Walk => self.walk(fx),
-            Action::Filter => fx.popup(FilterBar::new(&self.board)),
+            Action::Filter => {
+                let finding = self.findings.selected().map(|row| row.subject.fingerprint.clone());
+                fx.popup(FilterBar::new(&self.board, (self.current.clone(), finding)));
+            }
             Action::Find => self.open_find(fx),
             Action::FindNext => self.find_next(fx),
             Action::Jump => self.jump(fx),

@@ -3,6 +3,7 @@
 use super::{
     Triage,
     action::{Fx, Message},
+    filter_bar::Spot,
     findings::Findings,
     layout::Pane,
     source,
@@ -162,6 +163,13 @@ impl Triage {
         self.contracts.select(0);
         self.align(fx);
         self.select_finding(self.findings.list.selected().unwrap_or(0));
+    }
+
+    pub(super) fn return_to(&mut self, (path, finding): &Spot, fx: &mut Fx) {
+        if let Some(position) = path.as_ref().and_then(|path| self.board.position(path)) {
+            self.enter(position, fx);
+            self.select_first(|row| Some(&row.subject.fingerprint) == finding.as_ref());
+        }
     }
 
     pub(super) fn motion(&mut self, motion: Motion, fx: &mut Fx) {

@@ -18,7 +18,7 @@ impl Triage {
         let steps = self.answer.attempt().into_iter().flat_map(|attempt| &attempt.steps);
         let sent = Vec::from_iter(steps.filter_map(sent));
         let Some(path) = self.path().cloned() else { return };
-        if !sent.is_empty() {
+        if !sent.is_empty() && !self.answer.is_live(&path) {
             return Self::show_text(
                 &format!("Sent about {}", path.file_name()),
                 &sent.concat(),

@@ -17,11 +17,9 @@ impl Triage {
     pub(super) fn hear(&mut self, event: &JobEvent, fx: &mut Fx) {
         match event {
             JobEvent::Status(status) => self.take_status(status, fx),
-            JobEvent::System { job, id, .. } if self.running.own.contains(job) => {
-                self.choose(fx, |selection| selection.system = Some(id.clone()));
-            }
+
             JobEvent::System { .. } => {}
-            JobEvent::Started { job, about } => self.begin(*job, about, fx),
+            JobEvent::Started { job, about } => self.begin(*job, about),
             JobEvent::Stream { job, about, step, event } => {
                 let heading = match about {
                     About::Attempt(_) => &**step,
@@ -43,14 +41,14 @@ impl Triage {
         streaming.map(|streaming| &mut streaming.live)
     }
 
-    fn begin(&mut self, job: JobId, about: &About, fx: &mut Fx) {
+    fn begin(&mut self, job: JobId, about: &About) {
         let title = self.running.statuses.get(&job).map(|status| status.title.clone());
         let streaming =
             Streaming { job, about: about.clone(), live: Live::new(title.unwrap_or_default()) };
         if Some(streaming.contract()) == self.path() && self.running.own.contains(&job) {
             self.answer.replay = None;
             if let About::Attempt(key) = about {
-                self.choose(fx, |selection| selection.run = key.run);
+                self.running.awaited = Some((key.system.clone(), key.run));
             }
         }
         self.answer.live.push(streaming);

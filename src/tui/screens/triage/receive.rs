@@ -57,13 +57,19 @@ impl Triage {
                 }
             }
 
-            Message::Filter(query, filter) => self.set_filter(query, filter, fx),
+            Message::Filter(query, filter, spot) => {
+                self.set_filter(query, filter, fx);
+                self.return_to(&spot, fx);
+            }
             Message::Find(sought) => {
                 self.code.sought = Some(sought);
                 self.find_next(fx);
             }
             Message::GoTo(path, line) => self.go_to_line(&path, line, fx),
-            Message::System(system) => self.choose(fx, |selection| selection.system = system),
+            Message::System(system) => {
+                self.answer.forget_ended();
+                self.choose(fx, |selection| selection.system = system);
+            }
 
             Message::Export(file) => Self::export(file, false, fx),
             Message::Exists(file) => Self::offer_to_replace(file, fx),

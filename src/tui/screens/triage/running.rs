@@ -9,7 +9,7 @@ use super::{
     action::{Action, Fx, Message},
 };
 use crate::{
-    domain::{ContractPath, text::count},
+    domain::{ContractPath, SystemId, text::count},
     host::presets::Presets,
     models::{self, Listing},
     protocol::{Choices, Protocol},
@@ -30,6 +30,8 @@ pub struct Running {
     pub statuses: BTreeMap<JobId, Status>,
     /// Those that this screen started.
     pub own: BTreeSet<JobId>,
+    /// The system and run of the newest of those.
+    pub awaited: Option<(SystemId, u32)>,
     /// What to do once a model has been picked.
     waiting: Option<Action>,
 }

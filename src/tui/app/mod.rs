@@ -1,63 +1,40 @@
 //! The event loop: take all that has happened, then paint once, and sleep until there is more.
 
+mod performing;
+mod routing;
+mod signal;
+
 use std::{
-    collections::{HashMap, hash_map::Entry},
+    collections::HashMap,
     mem,
     sync::mpsc::{Receiver, RecvTimeoutError, Sender},
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
-use crossterm::event::{Event as TerminalEvent, KeyEvent, KeyModifiers};
+use crossterm::event::Event as TerminalEvent;
 use ratatui::Frame;
 
+pub(super) use self::signal::Signal;
 use super::{
-    Canvas, Gesture, Input, Keys, Launch, Shared, Theme,
+    Canvas, Input, Keys, Launch, Shared, Theme,
     chrome::{self, Chrome},
-    desk::{Desk, caught},
-    effects::{Effect, Notice, Parcel, Surroundings, Work},
-    keys::SHARED,
+    desk::Desk,
+    effects::{Effect, Surroundings},
     lane::{Lane, Slot},
-    orders::Planned,
     screens,
     tab::{Delivery, Tab},
     terminal::Terminal,
 };
-use crate::{
-    domain::Act,
-    workbench::{
-        Change, Options,
-        jobs::{JobEvent, Jobs},
-    },
+use crate::workbench::{
+    Change, Options,
+    jobs::{JobEvent, Jobs},
 };
 
 /// What streams is painted this often at most. A key is painted at once.
 const FRAME: Duration = Duration::from_millis(16);
 /// An editor saves in several steps.
 const FILES_SETTLE: Duration = Duration::from_millis(120);
-
-/// All that other threads tell the drawing thread.
-pub(super) enum Signal {
-    /// With the receipt for which the reader waits.
-    Terminal(Vec<TerminalEvent>, Sender<()>),
-    /// With the session's name.
-    Opened(Result<String>),
-    Answer(&'static str, Result<Parcel>),
-    /// A change has ended, saved or not.
-    Written(bool),
-    Reverted(Vec<Act>),
-    Noticed(Change),
-    Changed,
-    Notice(Notice),
-    Job(JobEvent),
-    /// Jobs that need a download, to which the user must agree.
-    Offer(Planned),
-    Submit(Planned),
-    /// The hosts that the chosen model sends code to.
-    Located(Vec<String>),
-    Suspend,
-    End,
-}
 
 pub(super) struct App<'a> {
     tabs: Vec<Box<dyn Tab>>,
@@ -236,55 +213,6 @@ impl<'a> App<'a> {
         (0..self.tabs.len()).for_each(|tab| self.deliver(tab, Delivery::Job(event)));
     }
 
-    fn input(&mut self, input: Input, terminal: &mut Terminal) {
-        self.chrome.notice = None;
-        let tab = &self.tabs[self.visible];
-        let (title, modal) = (tab.title(), tab.has_popup() || self.chrome.overlay.is_some());
-        let action = |section, key: KeyEvent| self.keys.action(section, key).map(String::from);
-        match input {
-            // Ctrl-C and Ctrl-Z work in the midst of typing too.
-            Input::Key(key, _)
-                if modal
-                    && key.modifiers == KeyModifiers::CONTROL
-                    && let Some(action) = action(SHARED, key)
-                        .filter(|action| matches!(&**action, "quit" | "suspend")) =>
-            {
-                self.shared_action(&action, terminal);
-            }
-            _ if self.chrome.overlay.is_some() => self.chrome.overlay_input(&input, &self.signals),
-            Input::Key(key, _) if !modal && let Some(action) = action(title, key) => {
-                self.deliver(self.visible, Delivery::Action(&action));
-            }
-            Input::Key(key, None) if !modal && let Some(action) = action(SHARED, key) => {
-                self.shared_action(&action, terminal)
-            }
-            Input::Mouse(mouse)
-                if mouse.gesture == Gesture::Click
-                    && let Some(tab) = self.chrome.tab_at(mouse.at) =>
-            {
-                self.show(tab)
-            }
-            input => self.deliver(self.visible, Delivery::Input(input)),
-        }
-        self.perform(terminal);
-    }
-
-    fn shared_action(&mut self, action: &str, terminal: &mut Terminal) {
-        match action {
-            "quit" => self.ended = true,
-            "suspend" => self.report(terminal.suspend()),
-            "help" => self.chrome.open_help(self.tabs[self.visible].title(), self.keys, self.theme),
-            "undo" | "redo" => {
-                self.chrome.writing += 1;
-                self.desk.revert(action == "redo");
-            }
-            screen => {
-                let title = self.keys.binding(SHARED, screen).map(|binding| &*binding.hint);
-                self.show(self.tab(title.unwrap_or_default()));
-            }
-        }
-    }
-
     fn tab(&self, title: &str) -> usize {
         self.tabs.iter().position(|tab| tab.title() == title).unwrap_or(self.visible)
     }
@@ -302,60 +230,6 @@ impl<'a> App<'a> {
             Surroundings { shared, jobs, theme, keys, signals, effects: &mut effects },
         );
         self.effects.extend(effects.into_iter().map(|effect| (tab.title(), effect)));
-    }
-
-    fn perform(&mut self, terminal: &mut Terminal) {
-        while !self.effects.is_empty() {
-            for (screen, effect) in mem::take(&mut self.effects) {
-                let done = self.effect(screen, effect, terminal);
-                self.report(done);
-            }
-        }
-        if self.located != self.shared.model {
-            self.located.clone_from(&self.shared.model);
-            self.located.iter().for_each(|model| self.desk.locate(model.clone()));
-        }
-    }
-
-    fn effect(
-        &mut self,
-        screen: &'static str,
-        effect: Effect,
-        terminal: &mut Terminal,
-    ) -> Result<()> {
-        match effect {
-            Effect::Ask(name, query) => self.desk.ask((screen, name), query),
-            Effect::Change(change) => {
-                self.chrome.writing += 1;
-                self.desk.change(screen, change);
-            }
-            Effect::Compute(name, work) => self.compute((screen, name), work)?,
-            Effect::Start(order) => self.desk.order(screen, order),
-            Effect::Notice(notice) => self.chrome.notice = Some(notice),
-            Effect::Go(link) => {
-                self.show(self.tab(link.title()));
-                self.deliver(self.visible, Delivery::Link(&link));
-            }
-            Effect::Reopen(launch) => (self.next, self.ended) = (Some(launch), true),
-            Effect::Copy(text) => terminal.copy(&text)?,
-            Effect::Edit(file, line) => {
-                terminal.edit(&file, line)?;
-                self.desk.reload();
-            }
-        }
-        Ok(())
-    }
-
-    fn compute(&mut self, slot: Slot, work: Work<()>) -> Result<()> {
-        let lane = match self.lanes.entry(slot) {
-            Entry::Occupied(lane) => lane.into_mut(),
-            Entry::Vacant(place) => place.insert(Lane::new(slot.1, || Some(()))?),
-        };
-        let signals = self.signals.clone();
-        lane.push(Some(slot), move |state| {
-            drop(signals.send(Signal::Answer(slot.0, caught(|| work(state)))))
-        });
-        Ok(())
     }
 
     fn report(&mut self, outcome: Result<()>) {
