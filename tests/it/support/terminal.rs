@@ -66,7 +66,7 @@ impl Terminal {
     pub fn spawn(command: CommandBuilder, columns: u16, rows: u16) -> Self {
         let pty = native_pty_system().openpty(size(columns, rows)).unwrap();
         let child = pty.slave.spawn_command(command).unwrap();
-        let parser = vt100::Parser::new(cells(rows), cells(columns), 0);
+        let parser = emulator(columns, rows);
         let display = Display { parser, raw: Vec::new(), closed: false };
         let display = Arc::new((Mutex::new(display), Condvar::new()));
         let (mut output, shown) = (pty.master.try_clone_reader().unwrap(), display.clone());
@@ -226,6 +226,10 @@ impl Display {
         let mark = self.raw.windows(8).rev().find(|bytes| bytes.starts_with(b"\x1b[?2026"));
         self.closed || mark.is_none_or(|mark| mark[7] == b'l')
     }
+}
+
+pub fn emulator(columns: u16, rows: u16) -> vt100::Parser {
+    vt100::Parser::new(cells(rows), cells(columns), 0)
 }
 
 pub fn text_of(screen: &vt100::Screen) -> String {

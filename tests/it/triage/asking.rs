@@ -20,7 +20,7 @@ fn a_real_model_streams_beside_the_code_and_its_answer_is_stored() {
     assert!(
         terminal.text().contains("local only") && terminal.text().contains("function withdraw")
     );
-    terminal.press("X").wait_for("cancelled");
+    terminal.press("X").wait_for("1 unanswered");
     terminal.press("I").wait_for("Sent about Bank.sol").wait_for("temperature 0.7").quit();
     assert!(!terminal.raw().contains("llama_"), "llama.cpp's log reached the screen");
 }

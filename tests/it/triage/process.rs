@@ -4,7 +4,10 @@ use portable_pty::{PtySize, native_pty_system};
 use solscope::domain::Ruling::Confirmed;
 
 use super::*;
-use crate::support::server::{Gate, Reply, Server};
+use crate::support::{
+    server::{Gate, Reply, Server},
+    terminal::emulator,
+};
 
 fn is_restored(screen: &vt100::Screen) -> bool {
     let mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
@@ -52,12 +55,13 @@ fn a_terminal_that_closes_mid_stream_ends_the_process() {
         let (mut output, mut keys) =
             (pty.master.try_clone_reader().unwrap(), pty.master.take_writer().unwrap());
         drop(pty);
+        let mut parser = emulator(80, 24);
         let mut wait_for = |text: &str| {
-            let mut seen = Vec::new();
-            while !seen.ends_with(text.as_bytes()) {
-                let mut byte = [0];
-                output.read_exact(&mut byte).unwrap();
-                seen.extend(byte);
+            while !parser.screen().contents().contains(text) {
+                let mut bytes = [0; 4096];
+                let count = output.read(&mut bytes).unwrap();
+                assert!(count > 0, "it ended early:\n{}", parser.screen().contents());
+                parser.process(&bytes[..count]);
             }
         };
         wait_for("supported");
