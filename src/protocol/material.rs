@@ -64,7 +64,7 @@ impl Material {
     }
 
     /// The view's lines that stand for these spans of the file, with the view's numbers.
-    fn lines(&self, spans: impl Iterator<Item = Span>) -> Vec<(u32, &str)> {
+    pub(super) fn lines(&self, spans: impl Iterator<Item = Span>) -> Vec<(u32, &str)> {
         let spans: Vec<_> = spans.collect();
         let wanted = |line| spans.iter().any(|span| span.contains(line));
         let lines = (1..).zip(self.view.lines());

@@ -9,6 +9,7 @@ mod detect_llama;
 mod file;
 mod load;
 mod material;
+mod placing;
 mod preview;
 pub mod read;
 mod steps;

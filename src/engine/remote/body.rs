@@ -25,8 +25,9 @@ impl Dialect {
         Self(Mutex::new(EXTENSIONS.iter().copied().filter(|_| openai).collect()))
     }
 
-    pub fn body(&self, model: &str, request: &Request) -> Value {
+    pub fn body(&self, model: &str, request: &Request, limit: Option<u32>) -> Value {
         let mut body = fields(model, request);
+        body.extend(limit.map(|tokens| ("max_tokens".into(), tokens.into())));
         for &field in self.0.lock().iter() {
             match (field, body.shift_remove(field)) {
                 ("max_tokens", Some(most)) => body.extend([("max_completion_tokens".into(), most)]),
@@ -57,12 +58,16 @@ impl Dialect {
     }
 }
 
+/// Whether a server that has no room counted the token limit in.
+pub fn blames_limit(refusal: &str) -> bool {
+    ["in the completion", "max_tokens", "output tokens"].iter().any(|sign| refusal.contains(sign))
+}
+
 fn fields(model: &str, Request { prompt, sampling, shape, stop }: &Request) -> Map<String, Value> {
     let mut body = object(json!({
         "model": model,
         "stream": true,
         "stream_options": {"include_usage": true},
-        "max_tokens": sampling.max_tokens,
         "temperature": decimal(sampling.temperature),
         "top_p": decimal(sampling.top_p),
         "seed": sampling.seed,

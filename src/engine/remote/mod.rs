@@ -107,9 +107,10 @@ impl Shared {
     async fn persist(&self, request: &Request, events: &UnboundedSender<Event>) -> Outcome {
         let mut broke = Vec::new();
         let (mut retries, mut moves) = (0, 0);
+        let mut limit = Some(request.sampling.max_tokens);
         loop {
             let slot = self.fleet.slot(&broke).await;
-            let body = self.dialect.body(&self.model, request);
+            let body = self.dialect.body(&self.model, request, limit);
             let mut answer = Answer::new(request, events);
             let fault = match slot.server().ask(&request.prompt, &body, &mut answer).await {
                 Ok(()) => return answer.outcome(),
@@ -119,6 +120,11 @@ impl Shared {
             tracing::warn!("{}: {problem}", self.info.name);
             let backoff = FIRST_BACKOFF * 2u32.pow(retries);
             let wait = match fault {
+                // The prompt may fit with a shorter answer, and the server knows how much shorter.
+                Fault::TooLong(why) if limit.is_some() && body::blames_limit(&why) => {
+                    limit = None;
+                    Some(Duration::ZERO)
+                }
                 Fault::TooLong(_) => return Outcome::unanswered(Ending::TooLong, problem),
                 Fault::Refused(why) => self.dialect.learn(&body, &why).then_some(Duration::ZERO),
                 Fault::Denied(_) => None,

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{
     Flow, Opinion, Progress, Stop,
-    findings::{field, number, words},
+    fields::{field, number, words},
     nth,
 };
 use crate::{

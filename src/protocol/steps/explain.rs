@@ -9,11 +9,7 @@ impl Progress<'_> {
     pub(super) async fn explain(&mut self, stage: &Stage) -> Flow {
         self.rank();
         let mut steps = self.ask_all(stage, self.questions(stage)).await?;
-        if stage.by_function
-            && !self.by_function
-            && steps.iter().any(|step| step.ending == Ending::TooLong)
-        {
-            self.by_function = true;
+        if self.must_split(stage, &steps) {
             steps = self.ask_all(stage, self.questions(stage)).await?;
         }
         for (held, step) in self.findings.iter_mut().zip(&steps) {

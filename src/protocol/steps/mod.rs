@@ -2,6 +2,7 @@
 
 mod critic;
 mod explain;
+mod fields;
 mod findings;
 mod list;
 mod prose;
@@ -189,6 +190,18 @@ impl<'a> Progress<'a> {
     async fn answer(&mut self, stage: &Stage, variables: Value) -> Flow<String> {
         let step = self.ask(stage, &stage.name, variables).await?;
         Ok(self.record(vec![step])?.concat())
+    }
+
+    /// After the whole contract has proved too long. False if that leaves nothing new to try.
+    fn go_by_function(&mut self) -> bool {
+        let is_new = !self.by_function && !self.material().outline().functions().is_empty();
+        self.by_function |= is_new;
+        is_new
+    }
+
+    fn must_split(&mut self, stage: &Stage, steps: &[Step]) -> bool {
+        let is_too_long = steps.iter().any(|step| step.ending == Ending::TooLong);
+        stage.by_function && is_too_long && self.go_by_function()
     }
 
     /// From here on, a class with no finding is a 0.

@@ -9,28 +9,24 @@ use minijinja::context;
 
 use super::{AT_ONCE, Flow, Held, Opinion, Progress, Stop};
 use crate::{
-    domain::{Critique, Ending, Finding, Grade, Message, Prompt, Role, Step, Timings},
+    domain::{Class, Critique, Ending, Finding, Grade, Message, Prompt, Role, Step, Timings},
     engine::{Event, Outcome},
     protocol::{Heard, Listener, ask::Answer, file::Stage},
 };
 
 impl Progress<'_> {
     pub(super) async fn sites(&mut self, stage: &Stage) -> Flow {
-        let examination = &self.material().examination;
-        let sites = self.protocol.taxonomy.classes.iter().flat_map(|class| {
-            let sites = examination.sites(class).iter().filter(|site| site.grade != Grade::Refuted);
-            sites.map(move |site| site.finding(class))
-        });
-        let sites: Vec<_> = sites.collect();
         self.assess_all();
+        let mut sites = self.proposed();
         if sites.is_empty() {
             return Ok(());
         }
-        let earlier = self.answered_earlier(&stage.name);
-        let step = match earlier.filter(|step| step.text.lines().count() == sites.len()) {
-            Some(step) => step.clone(),
-            None => self.question(stage, &sites).await?,
-        };
+        let mut step = self.question(stage, &sites).await?;
+        if step.ending == Ending::TooLong && self.go_by_function() {
+            self.tell(stage, Event::Restart);
+            sites = self.proposed();
+            step = self.question(stage, &sites).await?;
+        }
         let critic = step.model.clone();
         let text = self.record(vec![step])?.concat();
         for (mut finding, line) in sites.into_iter().zip(text.lines()) {
@@ -51,14 +47,39 @@ impl Progress<'_> {
         Ok(())
     }
 
-    async fn question(&mut self, stage: &Stage, sites: &[Finding]) -> Flow<Step> {
-        let started = Instant::now();
-        let mut step = self.question_all(stage, sites).await?;
-        if step.ending == Ending::TooLong && !self.by_function {
-            self.by_function = true;
-            self.tell(stage, Event::Restart);
-            step = self.question_all(stage, sites).await?;
+    fn proposed(&self) -> Vec<Finding> {
+        self.protocol.taxonomy.classes.iter().flat_map(|class| self.sites_of(class)).collect()
+    }
+
+    /// A class that is not refuted and has no site, as in Vyper, is asked about everywhere.
+    fn sites_of(&self, class: &Class) -> Vec<Finding> {
+        let (examination, outline) = (&self.material().examination, self.material().outline());
+        let (sites, evidence) = (examination.sites(class), examination.class(class));
+        if !sites.is_empty() || evidence.grade == Grade::Refuted {
+            return sites.iter().map(|site| site.finding(class)).collect();
         }
+        let at = |lines| {
+            Finding::new(
+                Some(class.id.clone()),
+                class.short(),
+                outline.place(lines),
+                &evidence.reason,
+            )
+        };
+        if self.by_function {
+            outline.functions().iter().map(|function| at(vec![function.span])).collect()
+        } else {
+            vec![at(Vec::new())]
+        }
+    }
+
+    async fn question(&self, stage: &Stage, sites: &[Finding]) -> Flow<Step> {
+        let earlier = self.answered_earlier(&stage.name);
+        if let Some(step) = earlier.filter(|step| step.text.lines().count() == sites.len()) {
+            return Ok(step.clone());
+        }
+        let started = Instant::now();
+        let step = self.question_all(stage, sites).await?;
         let total_ms = started.elapsed().as_millis().try_into().unwrap_or(u32::MAX);
         let timings = Timings { total_ms, ..step.timings.unwrap_or_default() };
         let (ending, problem) = (step.ending, step.problem.clone());

@@ -29,6 +29,8 @@ use crate::{
 const PATIENCE: usize = 3;
 /// How often the models of one run take their turns, where they do not fit together.
 const ROUNDS: usize = 2;
+/// The most runs of one contract that start together.
+const FORKS: usize = 10;
 
 struct Runner<'a> {
     run: &'a Arc<Run>,
@@ -101,7 +103,8 @@ impl Runner<'_> {
         // A local engine forks one reading of a contract for all its runs, if they come together.
         let forks = models.first().is_some_and(|model| model.bytes > 0);
         let together = |a: &Todo, b: &Todo| forks && a.contract == b.contract;
-        let mut queue: VecDeque<_> = todo.chunk_by(together).collect();
+        let mut queue: VecDeque<_> =
+            todo.chunk_by(together).flat_map(|runs| runs.chunks(FORKS)).collect();
         while !queue.is_empty() {
             let lease =
                 self.job.interruptibly(|| pool.lease(&models, self.run.urgency, self.job)).await?;
