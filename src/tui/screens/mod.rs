@@ -1,5 +1,6 @@
 //! The screens, a folder each.
 
+mod models;
 mod triage;
 mod validate;
 
@@ -9,6 +10,7 @@ use super::tab::{Tab, tab};
 #[rustfmt::skip]
 pub(super) fn all() -> Vec<Box<dyn Tab>> {
     vec![
+        tab::<models::Models>(),
         tab::<triage::Triage>(),
         tab::<validate::Validate>(),
     ]

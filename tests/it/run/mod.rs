@@ -7,6 +7,7 @@ mod local;
 mod protocols;
 mod queue;
 mod remote;
+mod screen;
 
 use serde_json::Value;
 
