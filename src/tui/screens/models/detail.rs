@@ -28,9 +28,15 @@ pub fn lines(screen: &Models, stock: &Stock, canvas: &Canvas) -> Vec<Line<'stati
 fn model(model: &Listing, canvas: &Canvas) -> Vec<Line<'static>> {
     let about = if model.about.is_empty() { &model.name } else { &model.about };
     let file = model.card.as_ref().map(|card| {
-        let mut line = Line::styled(format!("{} · {}", card.architecture, card.quantisation), canvas.theme.dim);
+        let mut line = Line::styled(
+            format!("{} · {}", card.architecture, card.quantisation),
+            canvas.theme.dim,
+        );
         if !model.ready {
-            line.extend(canvas.with_keys(&format!(" · {{download}} downloads about {}", models::size_text(card.bytes))));
+            line.extend(canvas.with_keys(&format!(
+                " · {{download}} downloads about {}",
+                models::size_text(card.bytes)
+            )));
         }
         line
     });
@@ -44,7 +50,8 @@ fn endpoint(served: &Served, health: Option<&Health>, theme: &Theme) -> Vec<Line
         return problems.iter().map(|problem| Line::styled(problem.clone(), theme.bad)).collect();
     }
     let model = served.endpoint.model.as_deref().unwrap_or(served.title());
-    let key = served.endpoint.key_env.as_ref().map(|variable| format!(", with the key in {variable}"));
+    let key =
+        served.endpoint.key_env.as_ref().map(|variable| format!(", with the key in {variable}"));
     let asks = format!("Asks for the model {model}{}", key.unwrap_or_default());
     vec![asks.into(), whereabouts(&served.leaves_for, theme).into()]
 }
@@ -56,8 +63,13 @@ fn job(job: &Status, theme: &Theme) -> Vec<Line<'static>> {
     let state = Line::raw(format!("{}: {}", job.title, job.state));
     let more = match &job.progress.problem {
         Some(problem) => Line::styled(problem.clone(), theme.warning),
-        None if job.kind == Kind::Download => Line::styled("A download goes on from where it stopped.", theme.dim),
-        None => Line::from_iter([Span::styled(format!("{} · ", job.progress), theme.dim), whereabouts(&job.leaves_for, theme)]),
+        None if job.kind == Kind::Download => {
+            Line::styled("A download goes on from where it stopped.", theme.dim)
+        }
+        None => Line::from_iter([
+            Span::styled(format!("{} · ", job.progress), theme.dim),
+            whereabouts(&job.leaves_for, theme),
+        ]),
     };
     vec![state, more]
 }

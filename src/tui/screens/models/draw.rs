@@ -26,14 +26,19 @@ const WIDE: u16 = 110;
 
 pub fn screen(screen: &Models, canvas: &mut Canvas, area: Rect) {
     let Some(stock) = &screen.stock else { return canvas.empty(area, "Looking for models…") };
-    let height = |rows: usize, most: u16| Constraint::Length((rows as u16).clamp(1, most.max(1)) + 2);
-    let spare = usize::from(area.height).saturating_sub(stock.models.len() + stock.endpoints.len().max(1) + 9);
-    let [models, endpoints, jobs, detail] = rows(area, [
-        Constraint::Fill(1),
-        height(stock.endpoints.len(), area.height / 8),
-        height(screen.jobs.len().max(spare), (area.height / 5).max(spare as u16)),
-        Constraint::Length(4),
-    ]);
+    let height =
+        |rows: usize, most: u16| Constraint::Length((rows as u16).clamp(1, most.max(1)) + 2);
+    let spare = usize::from(area.height)
+        .saturating_sub(stock.models.len() + stock.endpoints.len().max(1) + 9);
+    let [models, endpoints, jobs, detail] = rows(
+        area,
+        [
+            Constraint::Fill(1),
+            height(stock.endpoints.len(), area.height / 8),
+            height(screen.jobs.len().max(spare), (area.height / 5).max(spare as u16)),
+            Constraint::Length(4),
+        ],
+    );
     draw_models(screen, stock, canvas, models);
     draw_endpoints(screen, stock, canvas, endpoints);
     draw_jobs(screen, canvas, jobs);
@@ -44,19 +49,27 @@ pub fn screen(screen: &Models, canvas: &mut Canvas, area: Rect) {
 
 fn draw_models(screen: &Models, stock: &Stock, canvas: &mut Canvas, area: Rect) {
     let (theme, shared, focused) = (canvas.theme, canvas.shared, screen.focus == Pane::Models);
-    let (free, total) = (models::size_text(stock.memory.free), models::size_text(stock.memory.total));
-    let inside = canvas.pane_with(area, "Models", format!("memory: {free} free of {total}"), focused);
-    let width = name_width(stock.models.iter().map(|model| &*model.name), area.width.saturating_sub(57));
-    let heading = format!("    {:width$}  {:12}{:>7}{:>9}  Memory", "Name", "Family", "Params", "Size");
+    let (free, total) =
+        (models::size_text(stock.memory.free), models::size_text(stock.memory.total));
+    let inside =
+        canvas.pane_with(area, "Models", format!("memory: {free} free of {total}"), focused);
+    let width =
+        name_width(stock.models.iter().map(|model| &*model.name), area.width.saturating_sub(57));
+    let heading =
+        format!("    {:width$}  {:12}{:>7}{:>9}  Memory", "Name", "Family", "Params", "Size");
     canvas.line(row(inside, 0), Line::styled(heading, theme.dim));
     let below = Rect { y: inside.y + 1, height: inside.height.saturating_sub(1), ..inside };
     screen.list(Pane::Models).draw(canvas, below, focused, |at| {
         let model = &stock.models[at];
         let mut line = name(&model.name, shared.model.as_ref() == Some(&model.name), width, theme);
         line.extend(facts(model, theme));
-        line.extend((area.width >= WIDE).then(|| Span::styled(format!("  {}", model.about), theme.dim)));
+        line.extend(
+            (area.width >= WIDE).then(|| Span::styled(format!("  {}", model.about), theme.dim)),
+        );
         let state = match screen.download_of(&model.name).map(|job| &job.state) {
-            Some(State::Downloading(progress)) => Line::styled(text::gauge(progress.done, progress.total, 7), theme.accent),
+            Some(State::Downloading(progress)) => {
+                Line::styled(text::gauge(progress.done, progress.total, 7), theme.accent)
+            }
             Some(State::Paused) => Line::styled("paused", theme.warning),
             _ if model.ready => Line::styled("✓ here", theme.good),
             _ => Line::raw("      "),
@@ -67,7 +80,8 @@ fn draw_models(screen: &Models, stock: &Stock, canvas: &mut Canvas, area: Rect) 
 
 fn facts(model: &Listing, theme: &Theme) -> [Span<'static>; 2] {
     let card = model.card.as_ref().map_or(format!("{:28}", "served"), |card| {
-        let (parameters, size) = (models::parameters_text(card.parameters), models::size_text(card.bytes));
+        let (parameters, size) =
+            (models::parameters_text(card.parameters), models::size_text(card.bytes));
         format!("{:12}{parameters:>7}{size:>9}", text::ends(&card.family, 12))
     });
     let style = match model.fit {
@@ -83,20 +97,26 @@ fn draw_endpoints(screen: &Models, stock: &Stock, canvas: &mut Canvas, area: Rec
     let (theme, shared, focused) = (canvas.theme, canvas.shared, screen.focus == Pane::Endpoints);
     let inside = canvas.pane(area, "Endpoints", focused);
     if stock.endpoints.is_empty() {
-        return canvas.empty(inside, "None. Press {other} and type NAME@URL to use a served model.");
+        return canvas
+            .empty(inside, "None. Press {other} and type NAME@URL to use a served model.");
     }
     let width = name_width(stock.endpoints.iter().map(Served::title), area.width / 3);
     screen.list(Pane::Endpoints).draw(canvas, inside, focused, |at| {
         let served = &stock.endpoints[at];
-        let mut line = name(served.title(), shared.model.as_ref() == Some(&served.name), width, theme);
+        let mut line =
+            name(served.title(), shared.model.as_ref() == Some(&served.name), width, theme);
         line.push_span(format!("{:11}", count(served.endpoint.urls.len(), "server")));
         line.push_span(whereabouts(&served.leaves_for, theme));
         let health = match screen.health.get(&served.name) {
             None => Line::default(),
             Some(Health::Checking) => Line::styled("checking…", theme.dim),
-            Some(Health::Checked { problems, .. }) if problems.is_empty() => Line::styled("✓ up", theme.good),
+            Some(Health::Checked { problems, .. }) if problems.is_empty() => {
+                Line::styled("✓ up", theme.good)
+            }
             Some(Health::Checked { up: 0, .. }) => Line::styled("✗ down", theme.bad),
-            Some(Health::Checked { up, problems }) => Line::styled(format!("{up} of {} up", up + problems.len()), theme.warning),
+            Some(Health::Checked { up, problems }) => {
+                Line::styled(format!("{up} of {} up", up + problems.len()), theme.warning)
+            }
         };
         (line, health)
     });
@@ -112,9 +132,17 @@ pub fn whereabouts(leaves_for: &[String], theme: &Theme) -> Span<'static> {
 fn draw_jobs(screen: &Models, canvas: &mut Canvas, area: Rect) {
     let (theme, focused) = (canvas.theme, screen.focus == Pane::Jobs);
     let open = screen.jobs.iter().filter(|job| !job.state.is_over()).count();
-    let inside = canvas.pane_with(area, "Jobs", if open > 0 { format!("{open} open") } else { String::new() }, focused);
+    let inside = canvas.pane_with(
+        area,
+        "Jobs",
+        if open > 0 { format!("{open} open") } else { String::new() },
+        focused,
+    );
     if screen.jobs.is_empty() {
-        return canvas.empty(inside, "None yet. Press {download} to download, or {screen_1} to run from Triage.");
+        return canvas.empty(
+            inside,
+            "None yet. Press {download} to download, or {screen_1} to run from Triage.",
+        );
     }
     let width = name_width(screen.jobs.iter().map(|job| &*job.title), area.width / 3);
     screen.list(Pane::Jobs).draw(canvas, inside, focused, |at| {
@@ -132,7 +160,9 @@ fn draw_jobs(screen: &Models, canvas: &mut Canvas, area: Rect) {
 
 fn standing(job: &Status, theme: &Theme) -> (&'static str, String, Style) {
     match &job.state {
-        State::Done if job.is_incomplete() => ("!", format!("{} failed", job.progress.failed), theme.warning),
+        State::Done if job.is_incomplete() => {
+            ("!", format!("{} failed", job.progress.failed), theme.warning)
+        }
         State::Done => ("✓", "done".into(), theme.good),
         State::Failed(_) => ("✗", "failed".into(), theme.bad),
         State::Cancelled => ("–", "cancelled".into(), theme.dim),
@@ -146,13 +176,21 @@ fn standing(job: &Status, theme: &Theme) -> (&'static str, String, Style) {
 
 fn progress(job: &Status, theme: &Theme) -> Line<'static> {
     let (done, total, words) = match (&job.state, &job.progress) {
-        (State::Downloading(bytes), _) => {
-            (bytes.done, bytes.total, format!("{} of {}", models::size_text(bytes.done), models::size_text(bytes.total)))
+        (State::Downloading(bytes), _) => (
+            bytes.done,
+            bytes.total,
+            format!("{} of {}", models::size_text(bytes.done), models::size_text(bytes.total)),
+        ),
+        (_, progress) if job.kind == Kind::Download || progress.total == 0 => {
+            return Line::default();
         }
-        (_, progress) if job.kind == Kind::Download || progress.total == 0 => return Line::default(),
         (_, progress) => {
             let left = progress.left_text().map(|left| format!("{left} · ")).unwrap_or_default();
-            (progress.done as u64, progress.total as u64, format!("{left}{}/{}", progress.done, progress.total))
+            (
+                progress.done as u64,
+                progress.total as u64,
+                format!("{left}{}/{}", progress.done, progress.total),
+            )
         }
     };
     let style = if job.state.is_over() { theme.dim } else { theme.accent };

@@ -83,10 +83,14 @@ impl Screen for Models {
 
     fn update(&mut self, event: Event<'_, Self>, fx: &mut Effects<'_, Message>) {
         match event {
-            Event::Changed if self.asked.is_none_or(|at| at.elapsed() > STOCK_KEEPS) => self.refresh(fx),
+            Event::Changed if self.asked.is_none_or(|at| at.elapsed() > STOCK_KEEPS) => {
+                self.refresh(fx)
+            }
             Event::Action(action) => self.act(action, fx),
             Event::Motion(Motion::NextPane) => self.focus = PANES[(self.focus as usize + 1) % 3],
-            Event::Motion(Motion::PreviousPane) => self.focus = PANES[(self.focus as usize + 2) % 3],
+            Event::Motion(Motion::PreviousPane) => {
+                self.focus = PANES[(self.focus as usize + 2) % 3]
+            }
             Event::Motion(motion) => _ = self.lists[self.focus as usize].motion(motion),
             Event::Mouse(mouse) => {
                 let under = PANES.into_iter().find(|pane| self.lists[*pane as usize].mouse(mouse));
@@ -104,7 +108,9 @@ impl Screen for Models {
 
     fn hints(&self) -> Vec<&'static str> {
         let own: &[_] = match (self.focus, self.job()) {
-            (Pane::Models, _) if self.model().is_some_and(|model| !model.ready) => &["download", "choose", "other", "talk"],
+            (Pane::Models, _) if self.model().is_some_and(|model| !model.ready) => {
+                &["download", "choose", "other", "talk"]
+            }
             (Pane::Models, _) => &["choose", "other", "talk"],
             (Pane::Endpoints, _) if self.served().is_some() => &["choose", "check", "other"],
             (Pane::Endpoints, _) => &["other"],
@@ -134,7 +140,9 @@ impl Models {
     }
 
     fn download_of(&self, model: &str) -> Option<&Status> {
-        self.jobs.iter().find(|job| job.kind == Kind::Download && job.title == model && !job.state.is_over())
+        self.jobs
+            .iter()
+            .find(|job| job.kind == Kind::Download && job.title == model && !job.state.is_over())
     }
 
     fn refresh(&mut self, fx: &mut Effects<Message>) {
@@ -152,8 +160,12 @@ impl Models {
             (Action::Choose, Some(name)) => self.choose(name, fx),
             (Action::Download, Some(name)) => self.plan(vec![name], fx),
             (Action::Choose | Action::Download, None) => {}
-            (Action::Talk, _) => self.plan(catalogue::get().talk().map(|entry| entry.name.clone()).collect(), fx),
-            (Action::Other, _) => fx.popup(popups::models("Use a model", &[], None, Message::Typed)),
+            (Action::Talk, _) => {
+                self.plan(catalogue::get().talk().map(|entry| entry.name.clone()).collect(), fx)
+            }
+            (Action::Other, _) => {
+                fx.popup(popups::models("Use a model", &[], None, Message::Typed))
+            }
             (Action::Check, _) => self.check(fx),
             (Action::Pause | Action::Cancel | Action::Retry, _) => self.control(action, fx),
         }
@@ -162,7 +174,9 @@ impl Models {
     /// Reading a name may look at files.
     fn choose(&self, name: String, fx: &mut Effects<Message>) {
         let settings = self.settings.clone();
-        fx.compute("choice", move || Ok(Message::Chosen(Spec::parse(&name, &settings)?.name, name)));
+        fx.compute("choice", move || {
+            Ok(Message::Chosen(Spec::parse(&name, &settings)?.name, name))
+        });
     }
 
     fn plan(&self, mut names: Vec<String>, fx: &mut Effects<Message>) {
@@ -170,7 +184,8 @@ impl Models {
         let settings = self.settings.clone();
         fx.say("Looking up the size…");
         fx.compute("sizes", move || {
-            let plan = |name: &String| runtime().block_on(models::plan(&Spec::parse(name, &settings)?));
+            let plan =
+                |name: &String| runtime().block_on(models::plan(&Spec::parse(name, &settings)?));
             let plans = names.iter().map(plan).collect::<anyhow::Result<Vec<_>>>()?;
             Ok(Message::Planned(plans.into_iter().filter(Plan::is_needed).collect()))
         });
@@ -186,7 +201,10 @@ impl Models {
 
     /// Outside the queue's pane, these keys mean the download of the model under the cursor.
     fn control(&self, action: Action, fx: &mut Effects<Message>) {
-        let download = self.model().filter(|_| self.focus == Pane::Models).and_then(|m| self.download_of(&m.name));
+        let download = self
+            .model()
+            .filter(|_| self.focus == Pane::Models)
+            .and_then(|m| self.download_of(&m.name));
         let Some(job) = download.or(self.job()) else { return fx.say("The queue is empty.") };
         match (action, &job.state) {
             (Action::Retry, _) if job.is_incomplete() => fx.jobs.retry(job.id),
@@ -203,7 +221,9 @@ impl Models {
             Message::Settings(settings) => {
                 self.settings = settings.clone();
                 let chosen = fx.shared.model.clone();
-                fx.compute("stock", move || Ok(Message::Stock(Box::new(Stock::take(&settings, chosen.as_deref())))));
+                fx.compute("stock", move || {
+                    Ok(Message::Stock(Box::new(Stock::take(&settings, chosen.as_deref()))))
+                });
             }
             Message::Stock(stock) => {
                 self.lists[Pane::Models as usize].set_len(stock.models.len());
@@ -221,9 +241,15 @@ impl Models {
                 let total = models::size_text(plans.iter().map(|plan| plan.bytes).sum());
                 let lines = Vec::from_iter(plans.iter().map(Plan::to_string)).join("\n");
                 fx.say("");
-                fx.popup(Confirm::new(format!("Download {total}?"), lines, Message::Download(plans)));
+                fx.popup(Confirm::new(
+                    format!("Download {total}?"),
+                    lines,
+                    Message::Download(plans),
+                ));
             }
-            Message::Download(plans) => plans.into_iter().for_each(|plan| _ = fx.jobs.submit(Work::download(plan))),
+            Message::Download(plans) => {
+                plans.into_iter().for_each(|plan| _ = fx.jobs.submit(Work::download(plan)))
+            }
             Message::Health(name, health) => drop(self.health.insert(name, health)),
         }
     }

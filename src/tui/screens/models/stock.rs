@@ -25,25 +25,39 @@ pub struct Served {
 pub enum Health {
     Checking,
     /// How many servers answered, and what is wrong with the others.
-    Checked { up: usize, problems: Vec<String> },
+    Checked {
+        up: usize,
+        problems: Vec<String>,
+    },
 }
 
 impl Stock {
     /// `chosen` is listed too if it is a `NAME@URL`.
     pub fn take(settings: &Settings, chosen: Option<&str>) -> Self {
-        let (endpoints, models): (Vec<_>, _) =
-            models::list(settings).into_iter().partition(|listing| listing.origin == Origin::Endpoint);
+        let (endpoints, models): (Vec<_>, _) = models::list(settings)
+            .into_iter()
+            .partition(|listing| listing.origin == Origin::Endpoint);
         let typed = chosen.filter(|name| name.contains('@'));
         let served = |name: &str| {
             let spec = Spec::parse(name, settings).ok()?;
             let endpoint = spec.endpoint()?.clone();
-            Some(Served { name: name.into(), leaves_for: remote::leaves_for(&spec.name, &endpoint), endpoint })
+            Some(Served {
+                name: name.into(),
+                leaves_for: remote::leaves_for(&spec.name, &endpoint),
+                endpoint,
+            })
         };
         Self {
-            endpoints: endpoints.iter().map(|listing| &*listing.name).chain(typed).filter_map(served).collect(),
+            endpoints: endpoints
+                .iter()
+                .map(|listing| &*listing.name)
+                .chain(typed)
+                .filter_map(served)
+                .collect(),
             models,
             memory: Memory::now(),
-            settings_file: Settings::path().map_or("settings.toml".into(), |path| path.display().to_string()),
+            settings_file: Settings::path()
+                .map_or("settings.toml".into(), |path| path.display().to_string()),
         }
     }
 }
@@ -61,7 +75,8 @@ impl Served {
                 Ok(remote) => remote.check().await.into_iter().map(|(_, check)| check).collect(),
                 Err(error) => vec![Err(error)],
             };
-            let problems = checks.iter().filter_map(|check| Some(format!("{:#}", check.as_ref().err()?)));
+            let problems =
+                checks.iter().filter_map(|check| Some(format!("{:#}", check.as_ref().err()?)));
             let problems = Vec::from_iter(problems);
             Health::Checked { up: checks.len() - problems.len(), problems }
         }
