@@ -43,6 +43,8 @@ static ALONE: LazyLock<Regex> = LazyLock::new(|| {
            [\x20*_`"')\].]* (?: $ | \|\x20*(?:$|[^apu\x20]) )"#,
     )
 });
+/// A table's next cell, where it only begins with a digit: `| 1 owner |`.
+static WORDY_CELL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\x20*]*\|\x20*[01]~[a-z]"));
 static JOINED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^[\x20*]* (?: [,/&] | ,?\x20*(?:and|or) ) [\x20*]*$"));
 /// What may stand before the name that a line is about.
@@ -155,7 +157,8 @@ impl Reading {
                 &line[line.ceil_char_boundary(range.start.saturating_sub(20))..range.start];
             let after = &line[range.end..line.floor_char_boundary(range.end + REACH)];
             let shared = next.filter(|(start, _)| JOINED.is_match(&line[range.end..*start]));
-            let given = value(&STATED, after).or(shared.map(|(_, value)| value));
+            let stated = value(&STATED, after).filter(|_| !WORDY_CELL.is_match(after));
+            let given = stated.or(shared.map(|(_, value)| value));
             next = given.filter(|_| !EXAMPLE.is_match(before)).map(|value| (range.start, value));
             if let Some((_, value)) = next {
                 self.stated[*class].add(value);

@@ -144,7 +144,10 @@ impl<'a> Layout<'a> {
         if let Some(section) = line.section.map(|section| &mut self.sections[section])
             && line.text.contains(char::is_alphanumeric)
         {
-            section.range.end = line.start + line.text.len();
+            // A line that only introduces belongs to the passage once something follows it there.
+            if section.lines.is_empty() || !line.text.trim_end_matches('*').ends_with(':') {
+                section.range.end = line.start + line.text.len();
+            }
             section.lines.end = self.lines.len() + 1;
         }
         self.lines.push(line);
@@ -173,7 +176,7 @@ impl Section {
                 && !line.mentions.iter().any(ours)
                 && MANY.is_match(line.text);
             let elsewhere = others >= 3 || (others >= 1 && !line.mentions.iter().any(ours));
-            leads_a_list || (after_blank && has_body && elsewhere)
+            (leads_a_list && (after_blank || has_body)) || (after_blank && has_body && elsewhere)
         } else {
             level <= self.level && !matches!(self.level, Level::Item { marker: Marker::None, .. })
         }

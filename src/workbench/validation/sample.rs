@@ -43,7 +43,9 @@ impl Workbench {
             self.ledger.attempt(&AttemptKey { system: system.clone(), ..key.clone() })
         };
         let keys: IndexSet<_> = keys.collect();
-        keys.into_iter().filter_map(attempt).filter(|stored| is_checkable(stored)).collect()
+        // An analyzer that looped or ran out of tokens on this prose counts as unreadable.
+        let analysed = |s: &&Stored| s.summary.prose.is_some() && s.summary.ending.is_final();
+        keys.into_iter().filter_map(attempt).filter(analysed).collect()
     }
 
     pub(super) fn stored_samples(&self, system: &SystemId) -> impl Iterator<Item = &Sample> {
