@@ -27,12 +27,8 @@ pub struct Args {
     /// Exit with 1 if any class has this evidence or stronger
     #[arg(long, value_name = "EVIDENCE", value_parser = grade(&["supported", "possible"]))]
     fail_on: Option<Grade>,
-    /// Only the files that match this glob
-    #[arg(long, value_name = "GLOB")]
-    include: Vec<String>,
-    /// Leave out the files that match this glob
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
+    #[command(flatten)]
+    scope: Scope,
     /// JSON always has every class of every contract
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -43,8 +39,7 @@ pub(super) fn grade(names: &'static [&'static str]) -> impl TypedValueParser<Val
 }
 
 pub fn run(args: Args, global: &Global) -> Result<Exit> {
-    let Args { path, taxonomy, show, fail_on, include, exclude, format } = args;
-    let scope = Scope { include, exclude };
+    let Args { path, taxonomy, show, fail_on, scope, format } = args;
     let scan = Scan::of(&Options { taxonomy, scope, ..global.options(Some(path.clone())) })?;
     scan.problems.iter().for_each(notice);
     ensure!(

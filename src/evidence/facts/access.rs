@@ -106,7 +106,9 @@ impl Trace {
         let is_set = |place: &Value| {
             place.slot().is_some()
                 && place.keys().next().is_none()
-                && self.leaves.iter().any(|(left, value)| left == place && !value.is_zero())
+                && self.leaves.iter().any(|(left, value)| {
+                    left == place && !value.is_zero() && !value.mentions(place)
+                })
         };
         self.holding(event).flat_map(|condition| condition.chain(Operator::Or)).any(|condition| {
             match condition.term() {

@@ -223,6 +223,15 @@ impl Event {
         if let What::Gap(gap) = self.what { Some(gap) } else { None }
     }
 
+    /// The value that it stores, pays or tests.
+    pub fn decisive(&self) -> Option<&Value> {
+        match &self.what {
+            What::Write(write) => Some(&write.value),
+            What::Call(call) => call.amount.as_ref(),
+            _ => self.condition(),
+        }
+    }
+
     /// Whether ether leaves the contract.
     pub fn pays(&self) -> bool {
         matches!(self.what, What::Destroy) || self.call().is_some_and(Call::pays)
@@ -255,12 +264,10 @@ impl Trace {
 
     /// Whether it does anything with the ether that it is sent.
     pub fn uses_payment(&self) -> bool {
-        let values = self.events.iter().filter_map(|event| match &event.what {
-            What::Write(write) => Some(&write.value),
-            What::Call(call) => call.amount.as_ref(),
-            _ => event.condition(),
-        });
-        values.into_iter().any(|value| value.sources().has(Source::Payment))
+        self.events
+            .iter()
+            .filter_map(Event::decisive)
+            .any(|value| value.sources().has(Source::Payment))
     }
 
     /// Whether some of its own statements were not followed.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{
     Access, Entry, Event, Head, Slot, Source, Trace, Value, Write, bounds::Size, value::Sources,
 };
-use crate::evidence::syntax::{Name, Operator};
+use crate::evidence::syntax::{Name, Operator, Type};
 
 /// How many transactions a value is followed through.
 const ROUNDS: usize = 4;
@@ -89,7 +89,9 @@ impl Model {
                 .filter_map(|(at, event)| Some((at, event.write()?)))
             {
                 let Some(cell) = write.place.cell() else { continue };
-                if write.accumulates() || write.value.sources().has(Source::Payment) {
+                let is_sum = matches!(write.ty, Type::Integer { bits: 64.., .. })
+                    && write.value.sources().any(&[Source::Input, Source::Payment]);
+                if is_sum || write.accumulates() {
                     model.amounts.insert(cell.clone());
                 }
                 model.writes.entry(cell).or_default().push((trace, event));

@@ -70,7 +70,9 @@ fn guards(model: &Model) -> Guards<'_> {
     let mut guards = Guards::new();
     for trace in model.functions() {
         let mut seen = HashSet::new();
-        for event in trace.events.iter().filter(|event| event.is_effect()) {
+        // A modifier that nothing uses still says what was meant to be protected.
+        let is_idle = |event: &Event| trace.entry == Entry::Dormant && event.condition().is_some();
+        for event in trace.events.iter().filter(|event| event.is_effect() || is_idle(event)) {
             let weighty = match &event.what {
                 What::Write(write) => !write.place.is_callers_entry() && !write.accumulates(),
                 What::Call(call) => call
@@ -93,6 +95,27 @@ fn guards(model: &Model) -> Guards<'_> {
     guards
 }
 
+impl Guard<'_> {
+    fn is_seized_by(&self, write: &Write) -> bool {
+        let is_account =
+            |value: &Value| value.sources().any(&[Source::Sender, Source::Origin, Source::Input]);
+        if self.place.is_callers_entry() {
+            // An entry under two accounts, such as an operator's approval, is the first one's to give.
+            let is_own_grant = write.place.keys().count() > 1 && write.place.is_callers_entry();
+            self.weighty
+                && !is_own_grant
+                && !write.value.is_zero()
+                && write.place.keys().any(is_account)
+        } else {
+            // Each record in a list or a mapping has an owner of its own.
+            is_account(&write.value)
+                && !self.place.keys().any(is_account)
+                && (self.weighty || self.place.keys().next().is_none())
+                && !matches!(self.place.head(), Head::Field(_) if self.place.keys().next().is_some())
+        }
+    }
+}
+
 impl Effect<'_> {
     fn judge(&self, guards: &Guards) -> Option<Hit> {
         match &self.event.what {
@@ -111,7 +134,10 @@ impl Effect<'_> {
     fn unless_gated(&self, severity: Severity, reason: &'static str) -> Hit {
         use Source::*;
         let gates = |condition: &Value| {
-            condition.sources().any(&[Payment, Timestamp, BlockNumber, Entropy, External, Signer])
+            let is_token_sum =
+                condition.compared().any(|(paid, least)| paid.is(Payment) && least.is_zero());
+            (condition.sources().any(&[Payment, Timestamp, BlockNumber, Entropy, External, Signer])
+                && !is_token_sum)
                 || condition.nodes().any(|node| *node.head() == Head::Hash)
                 || (condition.operands(Operator::Equal).is_some()
                     && condition.sources().has(Input)
@@ -137,35 +163,16 @@ impl Effect<'_> {
     }
 
     fn takeover(&self, guards: &Guards, write: &Write) -> Option<Hit> {
-        let guards = guards.get(write.place.slot()?)?.iter().take(64);
+        let mut guards = guards.get(write.place.slot()?)?.iter().take(64);
         let guard = guards
-            .filter(|guard| guard.place.cell() == write.place.cell())
-            .max_by_key(|guard| guard.weighty)?;
-        let is_account =
-            |value: &Value| value.sources().any(&[Source::Sender, Source::Origin, Source::Input]);
-        let is_role = guard.place.is_callers_entry();
-        let is_seized = if is_role {
-            // An entry under two accounts, such as an operator's approval, is the first one's to give.
-            let is_own_grant = write.place.keys().count() > 1 && write.place.is_callers_entry();
-            guard.weighty
-                && !is_own_grant
-                && !write.value.is_zero()
-                && write.place.keys().any(is_account)
+            .find(|guard| guard.place.cell() == write.place.cell() && guard.is_seized_by(write))?;
+        let hit = if write.place.is_callers_entry() && write.ty != Type::Bool {
+            Hit::possible(self.event, "anyone can join those whom a check on the caller admits")
         } else {
-            // A record that a caller names by its key has an owner of its own.
-            is_account(&write.value) && guard.place.keys().all(|key| !is_account(key))
-        };
-        let hit = match is_seized {
-            false => return None,
-            true if self.is_paid
-                || (is_role && write.place.is_callers_entry() && write.ty != Type::Bool) =>
-            {
-                Hit::possible(self.event, "anyone can join those whom a check on the caller admits")
-            }
-            true => self.unless_gated(
+            self.unless_gated(
                 Severity::Critical,
                 "anyone can rewrite the account or role that a check on the caller relies on",
-            ),
+            )
         };
         Some(hit.with(guard.test))
     }
@@ -191,10 +198,13 @@ impl Effect<'_> {
             .any(|(_, other)| other.place.slot() == write.place.slot() && !other.place.is_length());
         let is_free = self.model.size(&write.value, &self.event.known).free;
         (is_free || (!is_tested && !is_indexed && self.trace.events.iter().any(wraps))).then(|| {
+            let elements =
+                self.trace.writes().filter(|(_, other)| other.place.slot() == write.place.slot());
             self.supported(
                 Severity::Critical,
                 "anyone can stretch an array over all of storage, and so write anywhere",
             )
+            .with_all(elements.map(|(event, _)| event))
         })
     }
 
@@ -202,12 +212,11 @@ impl Effect<'_> {
         let is_input = write.value.sources().has(Source::Input);
         if write.place.is_callers_entry() && !write.accumulates() {
             None
-        } else if self.access == Access::Holder
-            && is_input
-            && matches!(write.place.head(), Head::Slot(_))
-            && !write.accumulates()
-        {
-            Some(Hit::possible(self.event, "any holder can set a variable of the whole contract"))
+        } else if is_input && matches!(write.place.head(), Head::Slot(_)) && !write.accumulates() {
+            Some(Hit::possible(
+                self.event,
+                "a variable of the whole contract can be set without privilege",
+            ))
         } else {
             self.if_unpaid("anyone can change state that is not their own")
         }
@@ -220,6 +229,7 @@ impl Effect<'_> {
     fn delegation(&self, call: &Call) -> Hit {
         let is_vetted = self.trace.holding(self.event).any(|condition| {
             condition.mentions(&call.target)
+                && !condition.mentions(&call.outcome)
                 && condition.sources().any(&[Source::State, Source::External])
         });
         let forwards_anything = call.arguments.iter().any(|data| data.is(Source::Input))

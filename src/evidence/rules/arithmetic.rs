@@ -64,7 +64,9 @@ fn judge(model: &Model, checks: &Checks, event: &Event, sum: &Arithmetic, matter
     let is_free = |value| is_input(value) && size(value).free && !checks.totalled.contains(value);
     let Arithmetic { left, right, .. } = sum;
     let is_driven = match sum.operator {
+        _ if sum.result.sources().has(Source::Unknown) => false,
         Subtract => is_free(right),
+        _ if !checks.used.contains(&sum.result) => false,
         Add => [(left, right), (right, left)].iter().any(|(one, other)| {
             is_free(one) && size(one).bits >= f64::from(sum.bits) && other.as_number().is_none()
         }),
@@ -120,7 +122,11 @@ fn narrowing(
     let is_driven =
         trace.entry == Entry::Transaction && size.free && value.sources().has(Source::Input);
     Some(
-        match trace.writes().take(256).find(|(_, write)| is_driven && write.value.mentions(value)) {
+        match trace
+            .writes()
+            .take(256)
+            .find(|(_, write)| is_driven && write.value.chain(Add).contains(&value))
+        {
             Some((write, _)) => Hit::supported(
                 event,
                 Severity::Medium,
@@ -192,6 +198,8 @@ struct Checks<'t> {
     headroom: HashSet<(Operator, &'t Value, &'t Value)>,
     /// What is added, with a check, to a grand total. That bounds every account's share of it.
     totalled: HashSet<&'t Value>,
+    /// All that flows into a write, a payment or a condition.
+    used: HashSet<&'t Value>,
 }
 
 impl<'t> Checks<'t> {
@@ -216,7 +224,13 @@ impl<'t> Checks<'t> {
             )
         });
         let headroom = headroom.collect();
-        let mut checks = Self { pairs, divided, headroom, totalled: HashSet::new() };
+        let used = trace
+            .events
+            .iter()
+            .filter_map(Event::decisive)
+            .flat_map(|value| value.nodes_through(|node| node.slot().is_none()))
+            .collect();
+        let mut checks = Self { pairs, divided, headroom, totalled: HashSet::new(), used };
         for event in &trace.events {
             if let What::Arithmetic(sum @ Arithmetic { operator: Add, .. }) = &event.what
                 && matches!(sum.left.head(), Head::Slot(_))

@@ -4,7 +4,7 @@
 //! - Supported: a block's hash, difficulty or coinbase decides or is stored; or its time or number is
 //!   reduced to a range, or hashed and then compared.
 //! - Possible: such a value is only returned or hashed; or a hash of stored values is reduced to a
-//!   range; or the block's number decides a payment.
+//!   range; or a function that pays reads the block's number.
 //! - Refuted: none of these happens.
 
 use super::{Hit, Possible, Rule};
@@ -57,10 +57,8 @@ fn judge(model: &Model, trace: &Trace, event: &Event) -> Option<Hit> {
         What::Hash(hash) if hash.sources().any(&CLOCK) => {
             Some(Hit::possible(event, "the block's time or number is hashed"))
         }
-        _ if event.pays()
-            && event.known.iter().any(|condition| condition.sources().has(Source::BlockNumber)) =>
-        {
-            Some(Hit::possible(event, "the block's number decides a payment"))
+        What::Observe(Source::BlockNumber) if trace.events.iter().any(Event::pays) => {
+            Some(Hit::possible(event, "a function that pays reads the block's number"))
         }
         _ => None,
     }

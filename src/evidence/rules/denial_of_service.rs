@@ -71,8 +71,14 @@ fn unbounded(model: &Model, trace: &Trace, index: usize, condition: Option<&Valu
         });
     }
     let mut places = limits.iter().flat_map(|limit| limit.places());
+    let is_costly = body().any(|inner| {
+        inner.is_effect() || inner.condition().is_some_and(|test| test.places().any(varies))
+    });
+    // A loop that watches its gas can stop in time.
+    let can_stop =
+        limits.iter().any(|limit| limit.sources().has(Source::Unknown)) || body().any(halves);
     let grown =
-        places.find_map(|place| growth(model, place)).filter(|_| matters && !body().any(halves));
+        places.find_map(|place| growth(model, place)).filter(|_| matters && is_costly && !can_stop);
     Some(match grown {
         Some(growth) => Hit::supported(
             event,
@@ -84,13 +90,16 @@ fn unbounded(model: &Model, trace: &Trace, index: usize, condition: Option<&Valu
     })
 }
 
+/// Whether it differs from one round of a loop to the next.
+fn varies(value: &Value) -> bool {
+    value.nodes().any(|node| matches!(node.head(), Head::Varying(_)))
+}
+
 /// A binary search takes few rounds, however long the list.
 fn halves(event: &Event) -> bool {
     let is_middle = |node: &Value| {
-        node.operands(Operator::Divide).is_some_and(|(span, two)| {
-            two.as_number() == Some(2.0)
-                && span.nodes().any(|end| matches!(end.head(), Head::Varying(_)))
-        })
+        node.operands(Operator::Divide)
+            .is_some_and(|(span, two)| two.as_number() == Some(2.0) && varies(span))
     };
     event.condition().is_some_and(|condition| condition.nodes().any(is_middle))
 }
@@ -105,9 +114,11 @@ fn growth<'m>(model: &'m Model, place: &Value) -> Option<&'m Event> {
                     && most.as_number().is_some_and(|most| most <= 256.0)
             })
         };
-        write.accumulates()
-            && write.value.operands(Operator::Add).is_some()
-            && !trace.holding(event).any(caps)
+        let counts = write
+            .value
+            .operands(Operator::Add)
+            .is_some_and(|(_, step)| place.is_length() || step.as_number().is_some());
+        write.accumulates() && counts && !trace.holding(event).any(caps)
     });
     growths.next().map(|(_, event, _)| event)
 }
@@ -122,7 +133,8 @@ fn clearing(model: &Model, event: &Event, write: &Write) -> Option<Hit> {
         "an array that can grow is cleared in one go, at a cost for each element",
         growth(model, &length)?,
     );
-    let is_open = model.contents(&length).grows.is_some_and(Access::is_open);
+    let is_open =
+        model.contents(&length).grows.is_some_and(Access::is_open) && !length.is_callers_entry();
     Some(
         if is_open {
             Hit::supported(event, Severity::Medium, reason)
@@ -134,10 +146,10 @@ fn clearing(model: &Model, event: &Event, write: &Write) -> Option<Hit> {
 }
 
 fn refusal(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Option<Hit> {
-    if call.target.is_caller() || !(call.pays() || call.yields_control) {
+    if !(call.pays() || call.yields_control) {
         return None;
     }
-    let varies = |value: &Value| value.nodes().any(|node| matches!(node.head(), Head::Varying(_)));
+
     let is_stored = call.target.slot().is_some() && !call.target.is_callers_entry();
     let is_strangers = is_stored && model.is_chosen(&call.target);
     if let Some(round) = event.within.map(|index| &trace.events[index]) {

@@ -24,9 +24,15 @@ pub const RULE: Rule = Rule {
     possible: Possible::Dropped,
 };
 
+const LOCKED: &str = "a lock shuts every function that uses the state written after the call";
+
 /// For each state variable, the events of open functions that depend on it or write it.
 type Uses<'m> = HashMap<&'m Slot, Vec<(&'m Trace, &'m Event)>>;
 
+/// A write that follows the call.
+type Later<'m> = (&'m Event, &'m Write);
+
+/// The time during which one external call has control.
 struct Window<'m> {
     model: &'m Model,
     trace: &'m Trace,
@@ -50,8 +56,7 @@ fn find(model: &Model) -> Vec<Hit> {
 
 impl<'m> Window<'m> {
     fn judge(&self, uses: &Uses<'m>) -> Option<Hit> {
-        let later =
-            self.trace.writes().filter(|(event, _)| event.after.binary_search(&self.index).is_ok());
+        let later = self.trace.writes().filter(|(event, _)| self.precedes(event));
         let (releases, stale): (Vec<_>, Vec<_>) =
             later.partition(|(_, write)| self.releases_lock(write));
         if stale.is_empty() {
@@ -59,42 +64,54 @@ impl<'m> Window<'m> {
         }
         let (locked, open): (Vec<_>, Vec<_>) =
             stale.into_iter().partition(|(_, write)| self.shuts(self.trace, self.event, write));
-        let relied: Vec<_> = open
-            .iter()
-            .filter(|(_, write)| self.relies_on(write))
-            .map(|(event, _)| *event)
-            .collect();
-        let other_door = || {
-            locked.iter().find_map(|&(event, write)| Some((event, self.other_door(uses, write)?)))
+        let relied: Vec<_> =
+            open.iter().copied().filter(|(_, write)| self.relies_on(write)).collect();
+        let door = |writes: &[Later<'m>]| {
+            writes
+                .iter()
+                .take(16)
+                .find_map(|&(event, write)| Some([event, self.other_door(uses, write)?]))
         };
-        if !relied.is_empty() {
-            Some(self.exposed(
+        let is_privileged = self.model.access(self.trace, self.event) == Access::Privileged;
+        Some(if is_privileged {
+            // The callee needs no privilege to come back through another function.
+            match door(&relied).or_else(|| door(&locked)).filter(|_| self.reaches_a_stranger()) {
+                Some(events) => self.exposed("the callee can come back through an open function that uses state written after the call", &events),
+                None if open.is_empty() => Hit::refuted(self.event, LOCKED),
+                None => self.possible("a state write follows an external call, in a function that needs privilege", &open),
+            }
+        } else if !relied.is_empty() {
+            self.exposed(
                 "an external call precedes the update of state that it relied on",
-                &relied,
-            ))
-        } else if let Some((write, door)) = other_door() {
-            Some(self.exposed(
+                &events(&relied),
+            )
+        } else if let Some(events) = door(&locked) {
+            self.exposed(
                 "the lock leaves open another function that uses state written after the call",
-                &[write, door],
-            ))
+                &events,
+            )
         } else if open.is_empty() {
-            Some(Hit::refuted(
-                self.event,
-                "a lock shuts every function that uses the state written after the call",
-            ))
+            self.behind_lock(uses, &locked)
+        } else if self.call.kind == CallKind::Raw && self.call.pays() {
+            self.exposed("ether is sent with all gas before state is updated", &events(&open))
         } else {
-            let writes: Vec<_> = open.iter().map(|(event, _)| *event).collect();
-            Some(if self.call.kind == CallKind::Raw && self.call.pays() {
-                self.exposed("ether is sent with all gas before state is updated", &writes)
-            } else {
-                self.hit(
-                    Hit::possible(
-                        self.event,
-                        "a state write follows an external call, which did not rely on it",
-                    ),
-                    &writes,
-                )
-            })
+            self.possible("a state write follows an external call, which did not rely on it", &open)
+        })
+    }
+
+    fn behind_lock(&self, uses: &Uses<'m>, locked: &[Later<'m>]) -> Hit {
+        let is_lost = |(_, stale): &&Later| {
+            let overwritten = |event: &Event| {
+                event.write().is_some_and(|write| write.place.overlaps(&stale.place))
+            };
+            !stale.accumulates() && self.reachable(uses, stale).any(overwritten)
+        };
+        match locked.iter().take(16).find(is_lost) {
+            Some(&lost) => self.possible(
+                "the lock leaves open a function whose update is overwritten after the call",
+                &[lost],
+            ),
+            None => Hit::refuted(self.event, LOCKED),
         }
     }
 
@@ -104,6 +121,20 @@ impl<'m> Window<'m> {
                 self.event,
                 "only a lock is written after the external call",
             ));
+        }
+        let moves_funds = |(event, call): &(&Event, &Call)| {
+            self.precedes(event) && (call.pays() || call.moves_tokens())
+        };
+        if let Some((payment, _)) =
+            self.trace.calls().find(moves_funds).filter(|_| self.model.is_chosen(&self.call.target))
+        {
+            return Some(
+                Hit::possible(
+                    self.event,
+                    "funds move after a call to an account that callers choose",
+                )
+                .with(payment),
+            );
         }
         let outermost = self.trace.loops(self.event).last()?;
         let next_round = self
@@ -121,23 +152,29 @@ impl<'m> Window<'m> {
         )
     }
 
+    fn precedes(&self, event: &Event) -> bool {
+        event.after.binary_search(&self.index).is_ok()
+    }
+
     fn exposed(&self, reason: &'static str, writes: &[&Event]) -> Hit {
-        let hit = match self.model.access(self.trace, self.event) {
-            Access::Privileged => Hit::possible(
-                self.event,
-                "a state write follows an external call, in a function that needs privilege",
-            ),
-            Access::Unknown => Hit::possible(
+        let hit = if self.trace.is_obscure {
+            Hit::possible(
                 self.event,
                 "a state write follows an external call, unless code that was not followed holds a lock",
-            ),
-            _ if self.reaches_a_stranger() => Hit::supported(self.event, Severity::High, reason),
-            _ => Hit::possible(
+            )
+        } else if self.reaches_a_stranger() {
+            Hit::supported(self.event, Severity::High, reason)
+        } else {
+            Hit::possible(
                 self.event,
                 "a state write follows a call to an address that callers cannot choose",
-            ),
+            )
         };
         self.hit(hit, writes)
+    }
+
+    fn possible(&self, reason: &'static str, writes: &[Later]) -> Hit {
+        self.hit(Hit::possible(self.event, reason), &events(writes))
     }
 
     /// The bug is in the innermost function that leads to both the call and the write.
@@ -192,25 +229,28 @@ impl<'m> Window<'m> {
         !locks.is_empty() && trace.holding(event).any(|condition| condition.fails_given(&locks))
     }
 
-    /// An event that the callee can still reach, and that the stale state misleads.
-    fn other_door(&self, uses: &Uses<'m>, stale: &Write) -> Option<&'m Event> {
-        let misled = |event: &Event| {
-            let amount = event.call().and_then(|call| call.amount.as_ref());
-            let is_lost = event.write().is_some_and(|write| write.place.overlaps(&stale.place))
-                && !stale.accumulates();
-            is_lost || event.known.iter().chain(amount).any(|input| input.reads(&stale.place))
-        };
-        let mut doors = uses.get(stale.place.slot()?)?.iter().take(256);
-        doors
-            .find(|(trace, event)| misled(event) && !self.shuts(trace, event, stale))
-            .map(|(_, event)| *event)
+    /// The events that concern the stale state, and that the callee can still reach.
+    fn reachable(&self, uses: &Uses<'m>, stale: &Write) -> impl Iterator<Item = &'m Event> {
+        let all = stale.place.slot().and_then(|slot| uses.get(slot)).into_iter().flatten().take(64);
+        all.filter(|(trace, event)| !self.shuts(trace, event, stale)).map(|(_, event)| *event)
     }
+
+    /// One of those that the stale state misleads.
+    fn other_door(&self, uses: &Uses<'m>, stale: &Write) -> Option<&'m Event> {
+        self.reachable(uses, stale).find(|event| {
+            let amount = event.call().and_then(|call| call.amount.as_ref());
+            event.known.iter().chain(amount).any(|input| input.reads(&stale.place))
+        })
+    }
+}
+
+fn events<'m>(writes: &[Later<'m>]) -> Vec<&'m Event> {
+    writes.iter().map(|(event, _)| *event).collect()
 }
 
 fn uses(model: &Model) -> Uses<'_> {
     let mut uses = Uses::new();
-    let is_locked = |call: &Call| call.yields_control && !call.stored.is_empty();
-    if !model.functions().flat_map(Trace::calls).any(|(_, call)| is_locked(call)) {
+    if !model.functions().flat_map(Trace::calls).any(|(_, call)| call.yields_control) {
         return uses;
     }
     for trace in model.traces.iter().filter(|trace| trace.entry == Entry::Transaction) {

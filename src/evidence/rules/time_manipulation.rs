@@ -5,8 +5,6 @@
 //! - Possible: it decides another branch, is returned, or is stored and later relied on.
 //! - Refuted: it is never read, or only logged or recorded.
 
-use std::collections::HashSet;
-
 use super::{Hit, Possible, Rule};
 use crate::{
     domain::Severity,
@@ -20,12 +18,10 @@ pub const RULE: Rule = Rule {
     name: "time_manipulation",
     find,
     absent: "nothing depends on the block's timestamp",
-    possible: Possible::Kept,
+    possible: Possible::Dropped,
 };
 
 fn find(model: &Model) -> Vec<Hit> {
-    let conditions = model.traces.iter().flat_map(Trace::tests).map(|(_, condition)| condition);
-    let tested: HashSet<_> = conditions.flat_map(Value::places).filter_map(Value::cell).collect();
     let mut hits = Vec::new();
     for trace in
         model.traces.iter().filter(|trace| trace.observations(Source::Timestamp).next().is_some())
@@ -34,16 +30,14 @@ fn find(model: &Model) -> Vec<Hit> {
             let possible = |reason| Some(Hit::possible(event, reason));
             hits.extend(match &event.what {
                 _ if event.pays() && decides(trace, event) => Some(payment(model, trace, event)),
-                What::Arithmetic(draw) if draw.operator == Operator::Remainder && is_timed(&draw.left) => {
+                What::Arithmetic(draw) if draw.operator == Operator::Remainder && is_timed(&draw.left) && !draw.left.sources().has(Source::Entropy) => {
                     let hit = Hit::supported(event, Severity::Medium, "the timestamp is reduced to a range, so a shift of seconds changes the result");
                     Some(hit.with_all(trace.observations(Source::Timestamp)))
                 }
                 What::Test { condition, .. } if is_timed(condition) => possible("the timestamp decides a branch, though no payment"),
                 What::Return(value) if is_timed(value) => possible("a result depends on the timestamp"),
-                What::Write(write) if is_timed(&write.value) => {
-                    let is_record = write.value.is(Source::Timestamp) && write.place.cell().is_some_and(|cell| !tested.contains(&cell));
-                    if is_record { Some(Hit::refuted(event, "the timestamp is only recorded")) } else { possible("stored state depends on the timestamp") }
-                }
+                What::Write(write) if is_timed(&write.value) => possible("stored state depends on the timestamp"),
+What::Call(call) if call.arguments.iter().any(is_timed) => possible("the timestamp is passed to another contract"),
                 _ => None,
             });
         }
@@ -63,6 +57,20 @@ fn decides(trace: &Trace, payment: &Event) -> bool {
 
 fn payment(model: &Model, trace: &Trace, event: &Event) -> Hit {
     let tests = || trace.tests().filter(|(_, condition)| is_timed(condition));
+    // Nobody gains from a few seconds on a lock that holds only their own funds.
+    let is_own_lock = |(_, test): (_, &Value)| test.places().any(Value::is_callers_entry);
+    if tests().next().is_some()
+        && tests().all(is_own_lock)
+        && event
+            .call()
+            .is_some_and(|call| call.target.is_caller() && !call.amount.iter().any(is_timed))
+    {
+        return Hit::possible(
+            event,
+            "the timestamp only decides when callers can take out their own funds",
+        )
+        .with_all(tests().map(|(test, _)| test));
+    }
     let compared = tests().flat_map(|(_, condition)| condition.places()).take(12);
     let stamps = compared
         .flat_map(|place| model.writes_to(place))

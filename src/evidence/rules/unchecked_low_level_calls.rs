@@ -2,7 +2,8 @@
 //! by returning false, and the contract goes on as if they had succeeded.
 //!
 //! - Supported: the result of one is never tested, stored or returned.
-//! - Possible: it is only stored or returned; or the result of a token's transfer is dropped.
+//! - Possible: it is only stored or returned, or is tested without undoing what was written; or
+//!   the result of a token's transfer is dropped.
 //! - Refuted: there is no such call, or every result is tested.
 
 use std::collections::HashSet;
@@ -10,7 +11,7 @@ use std::collections::HashSet;
 use super::{Hit, Possible, Rule};
 use crate::{
     domain::Severity,
-    evidence::facts::{CallKind, Head, Model, Trace, Value, What},
+    evidence::facts::{Call, CallKind, Event, Head, Model, Trace, Value, What},
 };
 
 pub const RULE: Rule = Rule {
@@ -49,6 +50,10 @@ fn in_trace(trace: &Trace) -> Vec<Hit> {
                 Severity::High,
                 "the call is prepared but never made, so it fails silently",
             ),
+            (true, _) if outlives_failure(trace, call) => Hit::possible(
+                event,
+                "a failed call is noticed, but state that was changed regardless stays changed",
+            ),
             (true, _) => Hit::refuted(event, "the result of every low-level call is tested"),
             (false, true) => Hit::possible(
                 event,
@@ -73,4 +78,10 @@ fn outcomes<'v>(values: impl Iterator<Item = &'v Value>) -> HashSet<usize> {
     let outcome =
         |node: &Value| if let Head::Outcome(call) = node.head() { Some(*call) } else { None };
     values.flat_map(Value::nodes).filter_map(outcome).collect()
+}
+
+fn outlives_failure(trace: &Trace, call: &Call) -> bool {
+    let is_conditional =
+        |event: &Event| event.known.iter().any(|condition| condition.mentions(&call.outcome));
+    !trace.needs(call) && trace.writes().take(64).any(|(event, _)| !is_conditional(event))
 }

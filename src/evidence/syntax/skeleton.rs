@@ -51,6 +51,9 @@ impl Skeleton {
                 return end;
             }
             (_, "_") if lacks_semicolon(tokens, index) => self.push(index, "_;"),
+            (_, "constant") if tokens.text(index.wrapping_sub(1)) == ")" => {
+                self.push(index, "view")
+            }
             (Some(Kind::Text), _) => self.push(index, "\"\""),
             (Some(Kind::Number), _) => self.push(index, "1"),
             (_, token) => self.push(index, token),

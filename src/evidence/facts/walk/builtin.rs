@@ -19,7 +19,7 @@ impl<'a> Walk<'_, 'a> {
                 self.program.lookup(self.frame.scope, name),
                 Some((_, Member::Variable(_)))
             );
-        (!is_variable && &**name != "this").then_some(name)
+        (!is_variable && !matches!(&**name, "this" | "now")).then_some(name)
     }
 
     /// `msg.sender`, `State.Open`, `Library.CONSTANT`, `type(uint).max` and their like.

@@ -239,6 +239,12 @@ impl<'a> Walk<'_, 'a> {
                 self.set_local(name, given)
             }
             _ if place.in_storage => self.write(line, place, &given.value),
+            // Before 0.5 a local can be used above its declaration.
+            ExprKind::Name(name)
+                if !self.since(5) && self.program.lineage(self.contract).complete =>
+            {
+                self.path.locals.insert(name.clone(), given);
+            }
             _ => match root(target).and_then(|name| self.path.locals.get_mut(name)) {
                 Some(whole) => whole.value = Value::mix(vec![whole.value.clone(), given.value]),
                 None => drop(self.gap(line, Gap::Unresolved)),

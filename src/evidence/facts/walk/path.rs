@@ -131,6 +131,12 @@ fn merge(ty: &Type, a: (&Value, &Value), b: (&Value, &Value)) -> Value {
     match ty {
         // A flag stands for the condition under which it was set.
         Type::Bool => Value::binary(Operator::Or, taken(a), taken(b)),
+        // So does a member of an enum.
+        Type::Named(_)
+            if [a.1, b.1].iter().any(|value| matches!(value.head(), Head::Symbol(_))) =>
+        {
+            Value::mix(vec![a.0.clone(), a.1.clone(), b.1.clone()])
+        }
         _ if a.1.is_zero() => b.1.clone(),
         _ if b.1.is_zero() => a.1.clone(),
         _ => Value::either(a.1.clone(), b.1.clone()),
