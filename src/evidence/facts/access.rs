@@ -139,6 +139,13 @@ fn ties_to_caller(condition: &Value) -> bool {
         (Head::Binary(Operator::Or), parts) => parts.iter().all(ties_to_caller),
         (Head::Binary(Operator::And), parts) => parts.iter().any(ties_to_caller),
         (Head::Not, _) => false,
+        // Nor is a check for overflow.
+        _ if condition
+            .compared()
+            .any(|(sum, addend)| sum.chain(Operator::Add).contains(&addend)) =>
+        {
+            false
+        }
         (Head::Binary(Operator::Unequal), parts) if parts.iter().any(is_actor) => false,
         (Head::Binary(Operator::Equal), parts)
             if parts.iter().all(is_actor) || parts.iter().any(Value::is_zero) =>

@@ -184,22 +184,28 @@ impl Call {
             && self.amount.as_ref().is_some_and(|amount| !amount.is_zero())
     }
 
-    /// Whether it is a transfer of ERC-20, ERC-721, ERC-777 or ERC-1155.
+    /// Who gets the tokens, if it is a transfer of ERC-20, ERC-721, ERC-777 or ERC-1155.
+    pub fn recipient(&self) -> Option<&Value> {
+        let position = match (&*self.name, self.arguments.len()) {
+            _ if !matches!(self.kind, CallKind::Function { .. } | CallKind::Tried) => return None,
+            ("transfer" | "safeTransfer" | "send", 2..) => 0,
+            ("transferFrom" | "safeTransferFrom" | "safeBatchTransferFrom", 3..) => 1,
+            _ => return None,
+        };
+        self.arguments.get(position)
+    }
+
     pub fn moves_tokens(&self) -> bool {
-        const STANDARD: [&str; 6] = [
-            "transfer",
-            "transferFrom",
-            "safeTransfer",
-            "safeTransferFrom",
-            "safeBatchTransferFrom",
-            "send",
-        ];
-        matches!(self.kind, CallKind::Function { .. } | CallKind::Tried)
-            && STANDARD.contains(&&*self.name)
+        self.recipient().is_some()
     }
 }
 
 impl Write {
+    /// Whether it takes from what is there.
+    pub fn debits(&self) -> bool {
+        self.value.operands(Operator::Subtract).is_some_and(|(from, _)| *from == self.place)
+    }
+
     /// Whether it adds to or takes from what is there.
     pub fn accumulates(&self) -> bool {
         self.value != self.place && self.value.places().any(|place| *place == self.place)

@@ -6,6 +6,7 @@ mod event;
 mod logic;
 mod model;
 mod program;
+mod trust;
 mod value;
 mod walk;
 
@@ -17,6 +18,7 @@ pub use event::*;
 pub use model::Model;
 use program::Callee;
 pub use program::{Member, Program};
+pub use trust::{Role, Trust};
 pub use value::{Head, Slot, Source, Value};
 use walk::{MAX_STEPS, Walk};
 

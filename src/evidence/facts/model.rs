@@ -173,7 +173,7 @@ impl Model {
             size = size.max(self.size(addend, &event.known));
         }
         size.bits += if adds { ADDITIONS } else { 1.0 };
-        if write.value.operands(Operator::Subtract).is_some_and(|(from, _)| *from == write.place) {
+        if write.debits() {
             size = Size::default();
         } else if write.accumulates() && !adds {
             size.bits = Size::UNKNOWN.bits;

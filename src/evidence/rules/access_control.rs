@@ -1,20 +1,18 @@
 //! Access control (SWC-105, 106, 112, 115, 118, 124): someone can do what only another should.
 //!
-//! - Supported: anyone can rewrite what a check on the caller relies on, destroy the contract, run
-//!   code of their choice in it, take its ether, or write anywhere in its storage; or `tx.origin`
-//!   authorises a call.
+//! - Supported: anyone can rewrite what a check on the caller relies on, replace a beneficiary, set
+//!   a balance, destroy the contract, run code of their choice in it, take its ether, or write
+//!   anywhere in its storage; or `tx.origin` authorises a call.
 //! - Possible: anyone can change something that is not their own, without paying or holding anything.
 //! - Refuted: every effect needs privilege, is paid for, or is tied to the caller's own account.
-
-use std::collections::{HashMap, HashSet};
 
 use super::{Hit, Possible, Rule, tx_origin};
 use crate::{
     domain::Severity,
     evidence::{
         facts::{
-            Access, Call, CallKind, Entry, Event, Head, Model, Slot, Source, Trace, Value, What,
-            Write,
+            Access, Call, CallKind, Entry, Event, Head, Model, Role, Source, Trace, Trust, Value,
+            What, Write,
         },
         syntax::{Operator, Type},
     },
@@ -27,16 +25,6 @@ pub const RULE: Rule = Rule {
     possible: Possible::Dropped,
 };
 
-/// A place in storage that a check on the caller relies on.
-struct Guard<'m> {
-    place: &'m Value,
-    test: &'m Event,
-    /// Whether it protects ether or state that belongs to no one account.
-    weighty: bool,
-}
-
-type Guards<'m> = HashMap<&'m Slot, Vec<Guard<'m>>>;
-
 /// An effect that needs no check on the caller.
 struct Effect<'m> {
     model: &'m Model,
@@ -47,7 +35,7 @@ struct Effect<'m> {
 }
 
 fn find(model: &Model) -> Vec<Hit> {
-    let guards = guards(model);
+    let trust = Trust::of(model);
     let mut hits = tx_origin::find(model);
     for trace in model
         .traces
@@ -59,68 +47,18 @@ fn find(model: &Model) -> Vec<Hit> {
             if !model.checks_caller(trace, event) {
                 let effect =
                     Effect { model, trace, event, access: model.access(trace, event), is_paid };
-                hits.extend(effect.judge(&guards));
+                hits.extend(effect.judge(&trust));
             }
         }
     }
     hits
 }
 
-fn guards(model: &Model) -> Guards<'_> {
-    let mut guards = Guards::new();
-    for trace in model.functions() {
-        let mut seen = HashSet::new();
-        // A modifier that nothing uses still says what was meant to be protected.
-        let is_idle = |event: &Event| trace.entry == Entry::Dormant && event.condition().is_some();
-        for event in trace.events.iter().filter(|event| event.is_effect() || is_idle(event)) {
-            let weighty = match &event.what {
-                What::Write(write) => !write.place.is_callers_entry() && !write.accumulates(),
-                What::Call(call) => call
-                    .amount
-                    .as_ref()
-                    .is_some_and(|amount| !amount.places().any(Value::is_callers_entry)),
-                _ => true,
-            };
-            let places =
-                trace.holding(event).filter_map(|condition| model.authorities(condition)).flatten();
-            for place in places.filter(|&place| seen.insert((place, weighty))) {
-                if let (Some(slot), Some((test, _))) =
-                    (place.slot(), trace.tests().find(|(_, condition)| condition.mentions(place)))
-                {
-                    guards.entry(slot).or_default().push(Guard { place, test, weighty });
-                }
-            }
-        }
-    }
-    guards
-}
-
-impl Guard<'_> {
-    fn is_seized_by(&self, write: &Write) -> bool {
-        let is_account =
-            |value: &Value| value.sources().any(&[Source::Sender, Source::Origin, Source::Input]);
-        if self.place.is_callers_entry() {
-            // An entry under two accounts, such as an operator's approval, is the first one's to give.
-            let is_own_grant = write.place.keys().count() > 1 && write.place.is_callers_entry();
-            self.weighty
-                && !is_own_grant
-                && !write.value.is_zero()
-                && write.place.keys().any(is_account)
-        } else {
-            // Each record in a list or a mapping has an owner of its own.
-            is_account(&write.value)
-                && !self.place.keys().any(is_account)
-                && (self.weighty || self.place.keys().next().is_none())
-                && !matches!(self.place.head(), Head::Field(_) if self.place.keys().next().is_some())
-        }
-    }
-}
-
 impl Effect<'_> {
-    fn judge(&self, guards: &Guards) -> Option<Hit> {
+    fn judge(&self, trust: &Trust) -> Option<Hit> {
         match &self.event.what {
             What::Write(write) => self
-                .takeover(guards, write)
+                .takeover(trust, write)
                 .or_else(|| self.resize(write))
                 .or_else(|| self.meddling(write)),
             What::Call(call) if call.kind == CallKind::Delegate => Some(self.delegation(call)),
@@ -162,19 +100,44 @@ impl Effect<'_> {
         Hit { line: self.event.via.first().copied(), ..hit }
     }
 
-    fn takeover(&self, guards: &Guards, write: &Write) -> Option<Hit> {
-        let mut guards = guards.get(write.place.slot()?)?.iter().take(64);
-        let guard = guards
-            .find(|guard| guard.place.cell() == write.place.cell() && guard.is_seized_by(write))?;
-        let hit = if write.place.is_callers_entry() && write.ty != Type::Bool {
-            Hit::possible(self.event, "anyone can join those whom a check on the caller admits")
-        } else {
-            self.unless_gated(
+    fn takeover(&self, trust: &Trust, write: &Write) -> Option<Hit> {
+        let trusted = trust
+            .subverted_by(write)
+            .find(|trusted| trusted.role != Role::Balance || self.is_one_sided())?;
+        let hit = match trusted.role {
+            Role::Guard { .. } if write.place.is_callers_entry() && write.ty != Type::Bool => {
+                Hit::possible(self.event, "anyone can join those whom a check on the caller admits")
+            }
+            Role::Guard { .. } => self.unless_gated(
                 Severity::Critical,
                 "anyone can rewrite the account or role that a check on the caller relies on",
-            )
+            ),
+            Role::Beneficiary if self.is_paid => return None,
+            Role::Beneficiary => self.unless_gated(
+                Severity::High,
+                "anyone can replace an account that the contract pays or delegates to",
+            ),
+            Role::Balance => self.unless_gated(
+                Severity::Critical,
+                "anyone can change a balance by any amount, and gives nothing for it",
+            ),
         };
-        Some(hit.with(guard.test))
+        Some(hit.with(trusted.event))
+    }
+
+    /// Whether the caller neither pays, nor hands over tokens, nor has anything taken from them.
+    fn is_one_sided(&self) -> bool {
+        let debits_caller = |(_, write): (_, &Write)| {
+            write.place.is_callers_entry() && write.value.operands(Operator::Subtract).is_some()
+        };
+        self.access == Access::Anyone
+            && !self.is_paid
+            && !self
+                .trace
+                .events
+                .iter()
+                .any(|event| event.call().is_some() || event.gap().is_some())
+            && !self.trace.writes().any(debits_caller)
     }
 
     /// Before 0.6 a length can be assigned, and an array as long as storage overlaps all of it.

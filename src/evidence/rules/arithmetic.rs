@@ -44,61 +44,67 @@ fn find(model: &Model) -> Vec<Hit> {
 }
 
 fn judge(model: &Model, checks: &Checks, event: &Event, sum: &Arithmetic, matters: bool) -> Hit {
-    let size = |value| model.size(value, &event.known);
     if sum.checked {
         return Hit::refuted(event, "from 0.8 the compiler reverts on overflow");
     }
-    let fits = match sum.operator {
-        Subtract if sum.signed => {
-            size(&sum.left).max(size(&sum.right)).bits < f64::from(sum.bits - 1)
-        }
-        Subtract => is_at_most(&sum.right, &sum.left, &event.known),
-        _ => {
-            size(&sum.result).bits <= f64::from(sum.bits) - 0.5 || counts_up_to_a_limit(sum, event)
-        }
-    };
-    if fits || checks.covers(sum) {
+    if fits(model, event, sum) || checks.covers(sum) {
         return Hit::refuted(event, "every operation is bounded or checked for overflow");
     }
+    if !matters || !is_driven(model, checks, event, sum) {
+        return Hit::possible(event, "an operation is unchecked, but no unbounded input drives it");
+    }
+    let reason = match sum.operator {
+        Subtract => "an amount is subtracted with no check that it is small enough",
+        Add => "an unbounded input is added with no check for overflow",
+        _ => "an unbounded value is multiplied with no check for overflow",
+    };
+    Hit::supported(event, Severity::High, reason)
+}
+
+fn fits(model: &Model, event: &Event, sum: &Arithmetic) -> bool {
+    let bits = |value| model.size(value, &event.known).bits;
+    let Arithmetic { left, right, result, .. } = sum;
+    let meets_state = || result.places().any(|place| model.contents(place).changes);
+    match sum.operator {
+        Subtract if sum.signed => bits(left).max(bits(right)) < f64::from(sum.bits - 1),
+        Subtract => is_at_most(right, left, &event.known),
+        // What the state can hold is only an estimate, too weak to clear an input that meets it.
+        _ if result.sources().has(Source::Input) && meets_state() => false,
+        _ => bits(result) <= f64::from(sum.bits) - 0.5 || counts_up_to_a_limit(sum, event),
+    }
+}
+
+/// Whether a caller can make it wrap.
+fn is_driven(model: &Model, checks: &Checks, event: &Event, sum: &Arithmetic) -> bool {
+    let size = |value| model.size(value, &event.known);
     let is_input = |value: &Value| value.sources().has(Source::Input);
     let is_free = |value| is_input(value) && size(value).free && !checks.totalled.contains(value);
-    let Arithmetic { left, right, .. } = sum;
-    let is_driven = match sum.operator {
-        _ if sum.result.sources().has(Source::Unknown) => false,
-        Subtract => is_free(right),
-        _ if !checks.used.contains(&sum.result) => false,
-        Add => [(left, right), (right, left)].iter().any(|(one, other)| {
+    let Arithmetic { left, right, result, .. } = sum;
+    let mut sides = [(left, right), (right, left)].into_iter();
+    match sum.operator {
+        _ if result.sources().has(Source::Unknown) => false,
+        Subtract => !sum.signed && is_free(right) || is_blind_debit(sum, event),
+        _ if !checks.used.contains(result) => false,
+        Add => sides.any(|(one, other)| {
             is_free(one) && size(one).bits >= f64::from(sum.bits) && other.as_number().is_none()
         }),
+        Power => sides.any(|(one, _)| is_free(one)),
         // A price that an administrator sets is as unbounded as an input.
-        _ => {
-            is_free(left)
-                || is_free(right)
-                || (is_input(&sum.result)
-                    && [left, right].iter().any(|one| one.slot().is_some() && size(one).free))
-        }
-    };
-    match sum.operator {
-        _ if !is_driven || !matters => Hit::possible(
-            event,
-            "an operation is not checked for overflow, but no unbounded input of a transaction drives it",
-        ),
-        Subtract => Hit::supported(
-            event,
-            Severity::High,
-            "an input is subtracted with no check that it is small enough",
-        ),
-        Add => Hit::supported(
-            event,
-            Severity::High,
-            "an unbounded input is added with no check for overflow",
-        ),
-        _ => Hit::supported(
-            event,
-            Severity::High,
-            "an unbounded value is multiplied with no check for overflow",
-        ),
+        _ => sides.any(|(one, other)| {
+            is_free(one) || (one.slot().is_some() && size(one).free && is_input(other))
+        }),
     }
+}
+
+/// An amount is taken from an account whose balance nothing has looked at.
+fn is_blind_debit(sum: &Arithmetic, event: &Event) -> bool {
+    let Arithmetic { left, right, .. } = sum;
+    let is_amount = match right.as_number() {
+        Some(amount) => amount > 1.0,
+        None => right.sources().has(Source::Input) && !right.sources().has(Source::State),
+    };
+    let is_balance = *left.head() == Head::Index && left.slot().is_some() && !sum.signed;
+    is_amount && is_balance && !event.known.iter().any(|condition| condition.mentions(left))
 }
 
 fn narrowing(

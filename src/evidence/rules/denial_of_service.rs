@@ -1,7 +1,7 @@
 //! Denial of service (SWC-113, 128): a function can be made to fail for good, by running out of gas
 //! or by one account refusing a call.
 //!
-//! - Supported: a loop or a deletion runs over storage that keeps growing; or the function reverts
+//! - Supported: a loop or a deletion runs over storage that others can grow; or the function reverts
 //!   when one of many recipients, or an earlier caller, refuses a payment.
 //! - Possible: a loop has no fixed bound, or the function depends on paying someone else.
 //! - Refuted: every loop is bounded by a constant or by the caller's own input, and no one but the
@@ -44,50 +44,51 @@ fn find(model: &Model) -> Vec<Hit> {
 fn unbounded(model: &Model, trace: &Trace, index: usize, condition: Option<&Value>) -> Option<Hit> {
     let event = &trace.events[index];
     let limits = condition.map(|condition| condition.chain(Operator::And)).unwrap_or_default();
-    let is_fixed = |limit: &&Value| {
-        limit.ordered().is_some()
-            && !limit.sources().any(&[
-                Source::External,
-                Source::Unknown,
-                Source::Payment,
-                Source::Balance,
-                Source::Timestamp,
-            ])
-            && limit.places().all(|place| !model.contents(place).changes)
-    };
-    let body = || {
-        trace.events[index + 1..]
-            .iter()
-            .take_while(|inner| trace.loops(inner).any(|outer| outer == index))
-    };
-    let appends = body().find(|inner| {
-        inner.write().is_some_and(|write| write.place.is_length() && write.accumulates())
-    });
-    let matters = trace.entry == Entry::Transaction && trace.has_effects();
-    if limits.iter().any(is_fixed) {
-        let fills = appends.filter(|_| matters && model.access(trace, event).is_open());
-        return fills.map(|append| {
-            Hit::possible(event, "anyone can append to an array in a loop").with(append)
-        });
+    let is_inside = |inner: &&Event| trace.loops(inner).any(|outer| outer == index);
+    let body = || trace.events[index + 1..].iter().take_while(is_inside);
+    if let Some(limit) = limits.iter().find(|limit| is_fixed(model, limit)) {
+        let is_counted = limit.sources().is_empty();
+        let (inner, reason) = body().find_map(|inner| Some((inner, strain(inner, is_counted)?)))?;
+        return Some(Hit::possible(event, reason).with(inner));
     }
-    let mut places = limits.iter().flat_map(|limit| limit.places());
-    let is_costly = body().any(|inner| {
-        inner.is_effect() || inner.condition().is_some_and(|test| test.places().any(varies))
-    });
+    let looks_up = |inner: &Event| inner.condition().is_some_and(|test| test.places().any(varies));
+    let is_costly = body().any(|inner| inner.is_effect() || looks_up(inner));
     // A loop that watches its gas can stop in time.
-    let can_stop =
-        limits.iter().any(|limit| limit.sources().has(Source::Unknown)) || body().any(halves);
-    let grown =
-        places.find_map(|place| growth(model, place)).filter(|_| matters && is_costly && !can_stop);
-    Some(match grown {
-        Some(growth) => Hit::supported(
-            event,
-            Severity::Medium,
-            "a loop runs over storage that can grow until no block has the gas for it",
-        )
-        .with(growth),
-        None => Hit::possible(event, "a loop has no fixed bound"),
-    })
+    let watches_gas = limits.iter().any(|limit| limit.sources().has(Source::Unknown));
+    let matters = trace.entry == Entry::Transaction && trace.has_effects();
+    let mut places = limits.iter().flat_map(|limit| limit.places());
+    Some(
+        match places.find_map(|place| growth(model, place).filter(|_| others_grow(model, place))) {
+            Some(growth) if matters && is_costly && !watches_gas && !body().any(halves) => {
+                let reason = "a loop runs over storage that others can grow until no block has the gas for it";
+                Hit::supported(event, Severity::Medium, reason).with(growth)
+            }
+            _ => Hit::possible(event, "a loop has no fixed bound"),
+        },
+    )
+}
+
+/// Whether a loop's limit is a constant, or the caller's own input.
+fn is_fixed(model: &Model, limit: &Value) -> bool {
+    use Source::{Balance, External, Payment, Timestamp, Unknown};
+    limit.ordered().is_some()
+        && !limit.sources().any(&[External, Unknown, Payment, Balance, Timestamp])
+        && limit.places().all(|place| !model.contents(place).changes)
+}
+
+/// What can still go wrong in a loop with a fixed limit. It `is_counted` if that is a constant.
+fn strain(event: &Event, is_counted: bool) -> Option<&'static str> {
+    match &event.what {
+        What::Write(write) if write.place.is_length() => Some("a loop appends to an array"),
+        _ if is_counted => None,
+        What::Test { required: Some(_), .. } => Some("one failing element reverts a whole loop"),
+        What::Arithmetic(step)
+            if step.bits < 32 && matches!(step.left.head(), Head::Varying(_)) =>
+        {
+            Some("a loop's counter may be too narrow to reach its limit")
+        }
+        _ => None,
+    }
 }
 
 /// Whether it differs from one round of a loop to the next.
@@ -102,6 +103,14 @@ fn halves(event: &Event) -> bool {
             .is_some_and(|(span, two)| two.as_number() == Some(2.0) && varies(span))
     };
     event.condition().is_some_and(|condition| condition.nodes().any(is_middle))
+}
+
+/// An administrator's list, or the caller's own, is as long as they themselves make it.
+fn others_grow(model: &Model, count: &Value) -> bool {
+    let is_own = |(_, _, write): (_, _, &Write)| write.place.keys().any(Value::is_caller);
+    model.contents(count).grows.is_some_and(Access::is_open)
+        && !count.keys().any(Value::is_caller)
+        && !model.writes_to(count).all(is_own)
 }
 
 /// A write that adds to a length or a count, with no cap on it.
@@ -133,8 +142,7 @@ fn clearing(model: &Model, event: &Event, write: &Write) -> Option<Hit> {
         "an array that can grow is cleared in one go, at a cost for each element",
         growth(model, &length)?,
     );
-    let is_open =
-        model.contents(&length).grows.is_some_and(Access::is_open) && !length.is_callers_entry();
+    let is_open = others_grow(model, &length);
     Some(
         if is_open {
             Hit::supported(event, Severity::Medium, reason)
@@ -155,7 +163,10 @@ fn refusal(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Option<H
     if let Some(round) = event.within.map(|index| &trace.events[index]) {
         let is_one_of_many =
             varies(&call.target) || is_stored && call.target.keys().next().is_some();
-        let hit = if call.pays() && is_one_of_many && trace.needs(call) {
+        let is_demanded = |(_, test): (_, &Value)| *test == call.outcome;
+        let pays_tokens = call.recipient().is_some_and(|to| !to.is_caller() && varies(to))
+            && trace.tests().any(is_demanded);
+        let hit = if pays_tokens || (call.pays() && is_one_of_many && trace.needs(call)) {
             Hit::supported(
                 event,
                 Severity::Medium,

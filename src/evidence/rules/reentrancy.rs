@@ -13,7 +13,7 @@ use super::{Hit, Possible, Rule};
 use crate::{
     domain::Severity,
     evidence::facts::{
-        Access, Call, CallKind, Entry, Event, Head, Model, Slot, Trace, Value, Write,
+        Access, Call, CallKind, Entry, Event, Head, Model, Slot, Source, Trace, Value, What, Write,
     },
 };
 
@@ -66,6 +66,14 @@ impl<'m> Window<'m> {
             stale.into_iter().partition(|(_, write)| self.shuts(self.trace, self.event, write));
         let relied: Vec<_> =
             open.iter().copied().filter(|(_, write)| self.relies_on(write)).collect();
+        if !relied.is_empty()
+            && relied.iter().take(16).all(|(_, write)| self.is_checked_again(write))
+        {
+            return Some(self.possible(
+                "a state write follows an external call, but its check is made again in between",
+                &relied,
+            ));
+        }
         let door = |writes: &[Later<'m>]| {
             writes
                 .iter()
@@ -75,7 +83,7 @@ impl<'m> Window<'m> {
         let is_privileged = self.model.access(self.trace, self.event) == Access::Privileged;
         Some(if is_privileged {
             // The callee needs no privilege to come back through another function.
-            match door(&relied).or_else(|| door(&locked)).filter(|_| self.reaches_a_stranger()) {
+            match door(&relied).or_else(|| door(&locked)).filter(|events| self.reaches_a_stranger(events)) {
                 Some(events) => self.exposed("the callee can come back through an open function that uses state written after the call", &events),
                 None if open.is_empty() => Hit::refuted(self.event, LOCKED),
                 None => self.possible("a state write follows an external call, in a function that needs privilege", &open),
@@ -111,8 +119,26 @@ impl<'m> Window<'m> {
                 "the lock leaves open a function whose update is overwritten after the call",
                 &[lost],
             ),
+            None if locked.iter().take(16).any(|(_, stale)| self.is_quoted(stale)) => self
+                .possible(
+                    "the lock leaves open a view that computes from state written after the call",
+                    locked,
+                ),
             None => Hit::refuted(self.event, LOCKED),
         }
+    }
+
+    /// Whether another contract can be misled by a view, such as a price, of half-updated state.
+    fn is_quoted(&self, stale: &Write) -> bool {
+        let views = self
+            .model
+            .traces
+            .iter()
+            .take(256)
+            .filter(|trace| trace.read_only && trace.entry == Entry::Transaction);
+        views.filter_map(|trace| Some((trace, trace.events.last()?))).any(|(trace, event)| {
+            matches!(&event.what, What::Return(value) if value.slot().is_none() && value.reads(&stale.place)) && !self.shuts(trace, event, stale)
+        })
     }
 
     fn without_later_writes(&self, is_locked: bool) -> Option<Hit> {
@@ -120,6 +146,12 @@ impl<'m> Window<'m> {
             return Some(Hit::refuted(
                 self.event,
                 "only a lock is written after the external call",
+            ));
+        }
+        if self.call.kind == CallKind::Delegate {
+            return Some(Hit::possible(
+                self.event,
+                "delegated code can call out and then write this contract's state",
             ));
         }
         let moves_funds = |(event, call): &(&Event, &Call)| {
@@ -162,7 +194,7 @@ impl<'m> Window<'m> {
                 self.event,
                 "a state write follows an external call, unless code that was not followed holds a lock",
             )
-        } else if self.reaches_a_stranger() {
+        } else if self.reaches_a_stranger(writes) || self.pays_unknown_code(writes) {
             Hit::supported(self.event, Severity::High, reason)
         } else {
             Hit::possible(
@@ -185,27 +217,56 @@ impl<'m> Window<'m> {
         Hit { line, ..hit.with_all(writes.iter().copied()) }.at(line)
     }
 
-    /// A token's transfer hooks and forwarded ether reach the recipient, whoever the callee is.
-    fn reaches_a_stranger(&self) -> bool {
+    /// Whether control reaches an account that someone without privilege chose.
+    fn reaches_a_stranger(&self, writes: &[&Event]) -> bool {
         let Call { target, arguments, .. } = self.call;
-        let recipient = match &*self.call.name {
-            "transfer" | "safeTransfer" | "send" if self.call.moves_tokens() => arguments.first(),
-            "safeTransferFrom" | "safeBatchTransferFrom" => arguments.get(1),
-            _ => None,
+        let is_open = self.model.access(self.trace, self.event) != Access::Privileged;
+        let is_stranger = |account: &Value| match is_open {
+            true => self.model.is_chosen(account),
+            false => account.places().any(|place| self.model.is_chosen(place)),
         };
-        let forwards = self.call.pays() && arguments.iter().any(Value::is_caller);
-        *target.head() != Head::This
-            && (forwards
-                || [target]
-                    .into_iter()
-                    .chain(recipient)
-                    .any(|account| self.model.is_chosen(account)))
+        // Forwarded ether and a token's transfer hooks reach the recipient, whoever the callee is.
+        let forwarded = arguments.iter().find(|argument| argument.is_caller() && self.call.pays());
+        let is_owed = |recipient: &&Value| {
+            let mut stale = writes.iter().filter_map(|event| event.write());
+            stale.any(|write| {
+                write.place.keys().any(|key| key == *recipient) && self.relies_on(write)
+            })
+        };
+        let recipient = self.call.recipient().or(forwarded).filter(is_owed);
+        *target.head() != Head::This && [target].into_iter().chain(recipient).any(is_stranger)
+    }
+
+    /// A stored address may hold any code, and is paid what the caller is owed before that is noted.
+    fn pays_unknown_code(&self, writes: &[&Event]) -> bool {
+        let settles = |write: &Write| write.place.is_callers_entry() && self.relies_on(write);
+        self.call.kind == CallKind::Raw
+            && self.call.pays()
+            && self.call.target.slot().is_some()
+            && self
+                .call
+                .amount
+                .as_ref()
+                .is_some_and(|amount| !amount.sources().any(&[Source::Payment, Source::Balance]))
+            && writes.iter().filter_map(|event| event.write()).any(settles)
     }
 
     fn relies_on(&self, write: &Write) -> bool {
         let Call { amount, arguments, target, .. } = self.call;
         let mut inputs = self.event.known.iter().chain(amount).chain(arguments).chain([target]);
         inputs.any(|input| input.reads(&write.place))
+    }
+
+    fn is_checked_again(&self, stale: &Write) -> bool {
+        self.trace.events[self.index..].iter().any(|event| match &event.what {
+            What::Test { required: Some(check), .. } => {
+                // SafeMath repeats a check of the amount, which a smaller second withdrawal passes.
+                check.ordered().is_none()
+                    && check.reads(&stale.place)
+                    && self.event.known.contains(check)
+            }
+            _ => false,
+        })
     }
 
     fn releases_lock(&self, write: &Write) -> bool {

@@ -146,7 +146,11 @@ impl<'a> Walk<'_, 'a> {
             arguments,
             options,
         );
-        self.send(line, Call { yields_control: false, ..call }, ty.clone())
+        // Its constructor may call an account that it is given.
+        let yields_control = call.arguments.iter().any(|argument| {
+            argument.is_caller() || matches!(argument.head(), Head::Input { bits: 160, .. })
+        });
+        self.send(line, Call { yields_control, ..call }, ty.clone())
     }
 
     fn describe(

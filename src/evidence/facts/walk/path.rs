@@ -53,7 +53,10 @@ impl Path {
     pub fn store(&mut self, place: &Value, value: &Value) {
         self.stored.retain(|(known, _)| !known.mentions(place));
         if self.stored.len() < MAX_REMEMBERED {
-            self.stored.push((place.clone(), value.clone()));
+            // `require(!busy); busy = !busy;` stores true.
+            let value =
+                if self.known.contains(value) { Head::Bool(true).into() } else { value.clone() };
+            self.stored.push((place.clone(), value));
         }
     }
 
