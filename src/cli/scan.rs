@@ -1,6 +1,9 @@
 //! `solscope scan`
 
-use std::path::PathBuf;
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+};
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -61,7 +64,12 @@ fn render(scan: &Scan, show: Option<Grade>, format: Format) -> String {
     }
     let lists_all = scan.contracts.len() == 1 || format == Format::Csv;
     let least = show.unwrap_or(if lists_all { Grade::Refuted } else { Grade::Supported });
-    let mut table = scan.table(least);
+    let is_screen = format == Format::Text && io::stdout().is_terminal();
+    let width = is_screen
+        .then(crossterm::terminal::size)
+        .and_then(Result::ok)
+        .map(|(width, _)| width.into());
+    let mut table = scan.table(least, width);
     table.note(scan.summary());
     if least == Grade::Supported && show.is_none() {
         table.note("`--show possible` and `--show refuted` list the rest.");

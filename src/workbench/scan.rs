@@ -1,10 +1,11 @@
 //! Evidence alone: no model, and no session.
 
-use std::{path::Path, sync::Arc};
+use std::{cmp::Reverse, mem, path::Path, sync::Arc};
 
 use anyhow::Result;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
+use unicode_width::UnicodeWidthStr;
 
 use super::{Options, open::DEFAULT_TAXONOMY};
 use crate::{
@@ -15,6 +16,9 @@ use crate::{
     host::presets::Presets,
 };
 
+const HEADINGS: [&str; 6] = ["Contract", "Class", "Evidence", "Function", "Lines", "Reason"];
+/// With less room, reasons are left for the terminal to fold.
+const NARROWEST_REASON: usize = 20;
 /// A table shows no more of a row's lines than these.
 const SHOWN_LINES: usize = 6;
 
@@ -65,25 +69,41 @@ impl Scan {
         })
     }
 
-    /// A row for each supported site, and one for each other class down to `least`.
-    pub fn table(&self, least: Grade) -> Table {
-        let headings = ["Contract", "Class", "Evidence", "Function", "Lines", "Reason"];
-        let mut table = Table::new("evidence", headings);
+    /// A row for each supported site, and one for each other class down to `least`. Given a
+    /// screen's `width`, a reason that would not fit goes on in the rows below.
+    pub fn table(&self, least: Grade, width: Option<usize>) -> Table {
+        let mut all = Vec::new();
         for (path, examination) in &self.contracts {
             let rows = self.taxonomy.classes.iter().flat_map(|class| rows(examination, class));
-            let mut rows: Vec<_> =
-                rows.filter(|(_, _, evidence)| evidence.grade >= least).collect();
-            rows.sort_by_key(|(_, _, evidence)| std::cmp::Reverse(evidence.grade));
-            for (class, function, Evidence { grade, lines, reason }) in rows {
-                let (grade, lines) = (grade.to_string().into(), lines_cell(&lines));
-                table.row([
-                    path.as_str().into(),
-                    class.short().into(),
-                    grade,
-                    function.into(),
-                    lines,
-                    reason.into(),
-                ]);
+            let mut rows: Vec<_> = rows.filter(|(_, _, found)| found.grade >= least).collect();
+            rows.sort_by_key(|(_, _, found)| Reverse(found.grade));
+            all.extend(rows.into_iter().map(
+                |(class, function, Evidence { grade, lines, reason })| {
+                    let function = function.unwrap_or_default().into();
+                    (
+                        [
+                            path.clone(),
+                            class.short().into(),
+                            grade.to_string(),
+                            function,
+                            shown(&lines),
+                        ],
+                        reason,
+                    )
+                },
+            ));
+        }
+        let widest = |at: usize| {
+            all.iter().map(|(cells, _)| cells[at].width()).fold(HEADINGS[at].len(), usize::max)
+        };
+        let taken: usize = (0..HEADINGS.len() - 1).map(|at| widest(at) + 2).sum();
+        let room = width
+            .and_then(|width| width.checked_sub(taken))
+            .filter(|&room| room >= NARROWEST_REASON);
+        let mut table = Table::new("evidence", HEADINGS);
+        for (mut cells, reason) in all {
+            for part in textwrap::wrap(&reason, room.unwrap_or(reason.len())) {
+                table.row(mem::take(&mut cells).into_iter().chain([part.into()]).map(Cell::from));
             }
         }
         table
@@ -125,8 +145,7 @@ fn site_json(site: &Site) -> Value {
     json
 }
 
-fn lines_cell(lines: &[u32]) -> Cell {
+fn shown(lines: &[u32]) -> String {
     let shown: Vec<_> = lines.iter().take(SHOWN_LINES).map(u32::to_string).collect();
-    let more = if lines.len() > SHOWN_LINES { " …" } else { "" };
-    (!lines.is_empty()).then(|| shown.join(" ") + more).into()
+    shown.join(" ") + if lines.len() > SHOWN_LINES { " …" } else { "" }
 }

@@ -67,7 +67,15 @@ fn secret(trace: &Trace, event: &Event, call: &Call) -> Option<Hit> {
     let reveals = |condition: &Value| {
         condition.operands(Operator::Equal).is_some_and(|(a, b)| is_answer(a) != is_answer(b))
     };
-    if !call.target.is_caller() || !event.known.iter().any(reveals) {
+    // A thief cannot copy a commitment that was made earlier, under the caller's own address.
+    let is_committed = |condition: &Value| {
+        condition.places().any(|place| place.is_callers_entry())
+            && condition.nodes().any(|node| *node.head() == Head::Hash && node.mentions_caller())
+    };
+    if !call.target.is_caller()
+        || !event.known.iter().any(reveals)
+        || event.known.iter().any(is_committed)
+    {
         return None;
     }
     let (test, _) = trace.tests().find(|(_, condition)| condition.nodes().any(is_answer))?;

@@ -12,7 +12,7 @@ use regex::Regex;
 use solscope::domain::Grade;
 
 use super::{examine, fixture, taxonomy};
-use crate::support::home::repository;
+use crate::support::repository;
 
 /// Names with a meaning in the language or a token standard.
 const RESERVED: &str = "_ abi abstract address approve assert balance block blockhash bool break call calldata
@@ -43,12 +43,23 @@ fn disguise(source: &str, seed: u64) -> (String, Vec<u32>) {
     let (mut text, mut origins, mut names) = (String::new(), Vec::new(), HashMap::new());
     for (line, code) in (1..).zip(source.lines()) {
         origins.push(line);
-        for word in token.find_iter(code).map(|word| word.as_str()).filter(|word| !word.starts_with("//")) {
-            let is_own = renamable.is_match(word) && !sized.is_match(word) && !RESERVED.split_whitespace().any(|kept| kept == word);
+        for word in
+            token.find_iter(code).map(|word| word.as_str()).filter(|word| !word.starts_with("//"))
+        {
+            let is_own = renamable.is_match(word)
+                && !sized.is_match(word)
+                && !RESERVED.split_whitespace().any(|kept| kept == word);
             let count = names.len();
-            let fresh = || DECOYS.get(count).map_or_else(|| format!("n{}x{count}", random.random_range(0..999)), |decoy| decoy.to_string());
+            let fresh = || {
+                DECOYS.get(count).map_or_else(
+                    || format!("n{}x{count}", random.random_range(0..999)),
+                    |decoy| decoy.to_string(),
+                )
+            };
             text += if is_own { names.entry(word).or_insert_with(fresh) } else { word };
-            let gap = [" ", " ", "\t ", " /* a.call(); */ ", "\n", " // tx.origin == owner; now % 2\n"][random.random_range(0..6)];
+            let gap =
+                [" ", " ", "\t ", " /* a.call(); */ ", "\n", " // tx.origin == owner; now % 2\n"]
+                    [random.random_range(0..6)];
             text += gap;
             origins.extend(gap.ends_with('\n').then_some(line));
         }

@@ -42,9 +42,13 @@ fn nesting_up_to_the_limit_is_followed() {
 #[test]
 fn inlining_stops_at_its_budget() {
     let chain = |calls: &str| {
-        let function = |n: usize| format!("function g{n}() internal {{ {} }}\n", calls.replace('N', &(n + 1).to_string()));
+        let function = |n: usize| {
+            format!("function g{n}() internal {{ {} }}\n", calls.replace('N', &(n + 1).to_string()))
+        };
         let functions: String = (0..300).map(function).collect();
-        format!("contract A {{ function f() public {{ g0(); }}\n{functions} function g300() internal {{}} }}")
+        format!(
+            "contract A {{ function f() public {{ g0(); }}\n{functions} function g300() internal {{}} }}"
+        )
     };
     for source in [chain("gN();"), chain("gN(); gN();")] {
         assert!(evidence(&examine(&source), "reentrancy").reason.contains("too large"));
@@ -74,10 +78,14 @@ fn mangled_code_gives_evidence_within_the_file() {
     for seed in 0..env::var("FUZZ_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap()) {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let source = &sources[seed as usize % sources.len()];
-        let mut words: Vec<_> = source.split_inclusive(|c: char| !c.is_alphanumeric()).filter(|word| *word != " ").collect();
+        let mut words: Vec<_> = source
+            .split_inclusive(|c: char| !c.is_alphanumeric())
+            .filter(|word| *word != " ")
+            .collect();
         for _ in 0..random.random_range(1..20) {
             let (a, b) = (random.random_range(0..words.len()), random.random_range(0..words.len()));
-            words[a] = [words[b], words[b], words[b], "", "é\"", "/*", "assembly ", "_ "][random.random_range(0..8)];
+            words[a] = [words[b], words[b], words[b], "", "é\"", "/*", "assembly ", "_ "]
+                [random.random_range(0..8)];
         }
         let source = words.concat();
         let (examination, last) = (examine(&source), source.lines().count() as u32);

@@ -16,7 +16,7 @@ use solscope::{
     host::presets::Presets,
 };
 
-use crate::support::home::repository;
+use crate::support::repository;
 
 /// A class for every rule, named like it.
 fn taxonomy() -> Taxonomy {

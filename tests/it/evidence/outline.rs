@@ -30,7 +30,11 @@ fn lines(place: Option<Place>) -> Option<String> {
 #[test]
 fn functions_are_listed_on_their_own_lines_however_the_file_was_saved() {
     for source in [VAULT.to_owned(), VAULT.replace('\n', "\r\n"), format!("\u{feff}{VAULT}")] {
-        let found = outline(&source).functions().iter().map(|f| format!("{} {}", f.qualified, f.span)).collect::<Vec<_>>();
+        let found = outline(&source)
+            .functions()
+            .iter()
+            .map(|f| format!("{} {}", f.qualified, f.span))
+            .collect::<Vec<_>>();
         assert_eq!(found, ["Vault.withdraw 4-7", "Vault.transfer 8-10", "Vault.fallback 11"]);
     }
 }
@@ -44,7 +48,9 @@ fn an_anchor_is_part_of_the_session_format() {
 #[test]
 fn an_anchor_follows_its_code_and_changes_with_it() {
     let anchor = |source: &str, line| outline(source).place(vec![Span::line(line)]).anchor;
-    let moved = VAULT.replace("    uint fee;", "uint added;\nuint\n/* why */ fee;").replace("sender.", "sender\n.");
+    let moved = VAULT
+        .replace("    uint fee;", "uint added;\nuint\n/* why */ fee;")
+        .replace("sender.", "sender\n.");
     assert_eq!(anchor(&moved, 8), anchor(VAULT, 5));
     assert_eq!(anchor(&moved, 4), anchor(VAULT, 2));
     assert_ne!(anchor(&VAULT.replace("amount > fee", "amount < fee"), 6), anchor(VAULT, 6));
@@ -66,7 +72,13 @@ fn lines_that_the_file_lacks_are_dropped() {
 
 #[test]
 fn a_function_is_found_as_models_name_it() {
-    for name in ["withdraw", "Vault.withdraw", "`withdraw()`", "function withdraw(uint256 a) public", "Withdraw"] {
+    for name in [
+        "withdraw",
+        "Vault.withdraw",
+        "`withdraw()`",
+        "function withdraw(uint256 a) public",
+        "Withdraw",
+    ] {
         assert_eq!(lines(outline(VAULT).place_function(name)).as_deref(), Some("4-7"), "{name}");
     }
     assert_eq!(lines(outline(VAULT).place_function("function()")).as_deref(), Some("11"));
@@ -85,7 +97,10 @@ fn a_quote_is_found_whatever_its_layout_and_omissions() {
         assert_eq!(lines(outline.place_quote(quote)).as_deref(), Some(expected), "{quote}");
     }
     for invented in ["msg.sender.call.value(amount)()", "sender.trans", "Pays out.", ""] {
-        assert!(!outline.holds_quote(invented) && outline.place_quote(invented).is_none(), "{invented}");
+        assert!(
+            !outline.holds_quote(invented) && outline.place_quote(invented).is_none(),
+            "{invented}"
+        );
     }
     let embellished = "msg.sender.transfer(amount); fee = 0;";
     assert!(!outline.holds_quote(embellished) && outline.place_quote(embellished).is_some());

@@ -23,8 +23,12 @@ fn grade(source: &str, rule: &str) -> Grade {
 
 #[test]
 fn a_parent_is_followed_into_its_file_under_its_alias() {
-    let vault = format!("import {{Lock as Base}} from './lib/Lock.sol';\ncontract Vault is Base {{{TAKE}}}");
-    let with = |lock: &str| evidence(&examine_among(&[("Vault.sol", &vault), ("lib/Lock.sol", lock)]), "reentrancy");
+    let vault = format!(
+        "import {{Lock as Base}} from './lib/Lock.sol';\ncontract Vault is Base {{{TAKE}}}"
+    );
+    let with = |lock: &str| {
+        evidence(&examine_among(&[("Vault.sol", &vault), ("lib/Lock.sol", lock)]), "reentrancy")
+    };
     assert_eq!(with(LOCK).grade, Grade::Refuted);
     let broken = with(&LOCK.replace("busy = true;", ""));
     assert_eq!((broken.grade, broken.lines), (Grade::Supported, vec![5, 7]));
@@ -34,7 +38,8 @@ fn a_parent_is_followed_into_its_file_under_its_alias() {
 #[test]
 fn a_bug_in_another_file_is_only_hinted_at_in_its_heir() {
     let parent = "\n\n\ncontract Base { function close() public { selfdestruct(msg.sender); } }";
-    let files = [("Heir.sol", "import './Base.sol';\ncontract Heir is Base {}"), ("Base.sol", parent)];
+    let files =
+        [("Heir.sol", "import './Base.sol';\ncontract Heir is Base {}"), ("Base.sol", parent)];
     let found = evidence(&examine_among(&files), "access_control");
     assert_eq!((found.grade, found.lines), (Grade::Possible, vec![2]));
 }
@@ -108,13 +113,18 @@ fn members_and_indexes_bind_tighter_than_operators() {
         assert_eq!(grade(&source(check), "arithmetic"), Grade::Refuted, "{check}");
     }
     assert_eq!(grade(&source("s.on || x <= all[0].n"), "arithmetic"), Grade::Supported);
-    assert_eq!(grade(&source("!s.on && msg.sender == all[1].chief"), "access_control"), Grade::Refuted);
+    assert_eq!(
+        grade(&source("!s.on && msg.sender == all[1].chief"), "access_control"),
+        Grade::Refuted
+    );
 }
 
 #[test]
 fn the_oldest_compiler_allowed_decides_what_is_checked() {
     let source = |pragma: &str, statement: &str| {
-        format!("pragma solidity {pragma}; contract A {{ uint n; function f(address a, uint x) public {{ {statement} }} }}")
+        format!(
+            "pragma solidity {pragma}; contract A {{ uint n; function f(address a, uint x) public {{ {statement} }} }}"
+        )
     };
     for (pragma, statement, expected) in [
         ("^0.8.0", "n -= x;", Grade::Refuted),
@@ -142,10 +152,13 @@ fn a_claim_with_no_rule_is_possible() {
 
 #[test]
 fn a_claim_is_judged_where_it_is_placed() {
-    let source = format!("contract A {{\n modifier once() {{ _; }}{TAKE}\n function idle() external {{}}\n}}");
+    let source = format!(
+        "contract A {{\n modifier once() {{ _; }}{TAKE}\n function idle() external {{}}\n}}"
+    );
     let (examination, taxonomy) = (examine(&source), taxonomy());
     let at = |lines: Vec<Span>| {
-        let finding = Finding::new(Some("reentrancy".into()), "", examination.outline().place(lines), "");
+        let finding =
+            Finding::new(Some("reentrancy".into()), "", examination.outline().place(lines), "");
         examination.finding(&finding, &taxonomy)
     };
     assert_eq!(at(vec![Span::line(6)]).lines, [5, 7]);
@@ -157,8 +170,12 @@ fn a_claim_is_judged_where_it_is_placed() {
 
 #[test]
 fn the_grounded_view_keeps_a_possible_claim_as_its_rule_says() {
-    let examination = examine("contract A { uint n; function f(uint x) public { require(tx.origin == msg.sender); n = x; } }");
-    let keeps = |rule| (evidence(&examination, rule).grade, examination.keeps(taxonomy().class(rule).unwrap()));
+    let examination = examine(
+        "contract A { uint n; function f(uint x) public { require(tx.origin == msg.sender); n = x; } }",
+    );
+    let keeps = |rule| {
+        (evidence(&examination, rule).grade, examination.keeps(taxonomy().class(rule).unwrap()))
+    };
     assert_eq!(keeps("tx_origin"), (Grade::Possible, true));
     assert_eq!(keeps("access_control"), (Grade::Possible, false));
     assert_eq!(keeps("reentrancy"), (Grade::Refuted, false));
@@ -171,7 +188,8 @@ fn context_is_the_parents_and_interfaces_from_other_files() {
         ("B.sol", "import './C.sol'; import './A.sol';\ncontract B is C {}\ncontract Unused {}"),
         ("C.sol", "interface Feed {\n}\ncontract C {}"),
     ]);
-    let found: Vec<_> = analyser.context(&contract).into_iter().map(|excerpt| excerpt.text).collect();
+    let found: Vec<_> =
+        analyser.context(&contract).into_iter().map(|excerpt| excerpt.text).collect();
     assert_eq!(found, ["contract B is C {}\n", "contract C {}\n", "interface Feed {\n}\n"]);
 }
 

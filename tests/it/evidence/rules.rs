@@ -23,7 +23,8 @@ fn check(rule: &str) {
     report.push_str("\nsites:\n");
     for site in examination.sites(taxonomy().class(rule).unwrap()) {
         let function = site.place.anchor.function.as_deref().unwrap_or("-");
-        writeln!(report, "{} {} {function}:{}", site.grade, site.severity, site.place.lines[0]).unwrap();
+        writeln!(report, "{} {} {function}:{}", site.grade, site.severity, site.place.lines[0])
+            .unwrap();
     }
     insta::assert_snapshot!(rule, report);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::home::{Home, repository};
+use crate::support::{Home, repository};
 
 const VAULT: &str = r#"pragma solidity ^0.8.0;
 contract Vault {
@@ -33,10 +33,16 @@ fn json_has_every_class_and_paths_from_the_one_given() {
     let home = project();
     let vault = &home.json("scan app/src")["contracts"][1];
     let found = &vault["classes"]["reentrancy"];
-    assert_eq!((&vault["path"], &found["evidence"], &found["lines"]), (&json!("Vault.sol"), &json!("supported"), &json!([5, 6])));
+    assert_eq!(
+        (&vault["path"], &found["evidence"], &found["lines"]),
+        (&json!("Vault.sol"), &json!("supported"), &json!([5, 6]))
+    );
     assert_eq!(vault["classes"].as_object().unwrap().len(), 9);
     let other = &home.json("scan app --taxonomy scrawld --exclude '**/Empty.sol'")["contracts"][0];
-    assert_eq!((&other["classes"]["RENT"], &other["classes"]["LE"]["evidence"]), (found, &json!("refuted")));
+    assert_eq!(
+        (&other["classes"]["RENT"], &other["classes"]["LE"]["evidence"]),
+        (found, &json!("refuted"))
+    );
 }
 
 #[test]
@@ -45,7 +51,9 @@ fn it_starts_no_session() {
     home.ok("scan app --session named.db");
     let files = ignore::WalkBuilder::new(home.path("")).standard_filters(false).build().flatten();
     let written = files.map(|file| file.into_path()).filter(|path| path.is_file());
-    let kinds: Vec<_> = written.filter(|path| path.extension().is_none_or(|kind| kind != "sol" && kind != "log")).collect();
+    let kinds: Vec<_> = written
+        .filter(|path| path.extension().is_none_or(|kind| kind != "sol" && kind != "log"))
+        .collect();
     assert!(kinds.is_empty(), "{kinds:?}");
 }
 
@@ -70,9 +78,15 @@ fn a_file_that_cannot_be_read_does_not_stop_the_others() {
 fn a_file_gives_the_same_evidence_however_it_was_saved() {
     let home = project();
     let clean = home.json("scan app");
-    let utf16 = [0xfeff].into_iter().chain(VAULT.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let utf16 =
+        [0xfeff].into_iter().chain(VAULT.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     let latin1 = [VAULT.as_bytes(), b"// caf\xe9"].concat();
-    for saved in [VAULT.replace('\n', "\r\n").into_bytes(), format!("\u{feff}{VAULT}").into_bytes(), utf16, latin1] {
+    for saved in [
+        VAULT.replace('\n', "\r\n").into_bytes(),
+        format!("\u{feff}{VAULT}").into_bytes(),
+        utf16,
+        latin1,
+    ] {
         home.write("app/src/Vault.sol", saved);
         assert_eq!(home.json("scan app"), clean);
     }
@@ -100,10 +114,12 @@ fn every_bug_of_the_demo_is_supported() {
     let demo = repository("sessions/demo");
     let scan = Home::new().json(&format!("scan '{}/contracts'", demo.display()));
     let labels = std::fs::read_to_string(demo.join("labels.csv")).unwrap();
-    let bugs: Vec<_> = labels.lines().filter_map(|row| row.strip_suffix(",1")?.split_once(',')).collect();
+    let bugs: Vec<_> =
+        labels.lines().filter_map(|row| row.strip_suffix(",1")?.split_once(',')).collect();
     assert!(bugs.len() >= 9);
     for (path, class) in bugs {
-        let contract = scan["contracts"].as_array().unwrap().iter().find(|contract| contract["path"] == path);
+        let contract =
+            scan["contracts"].as_array().unwrap().iter().find(|contract| contract["path"] == path);
         assert_eq!(contract.unwrap()["classes"][class]["evidence"], "supported", "{path}");
     }
 }
