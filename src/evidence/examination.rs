@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap},
     sync::Arc,
 };
 
@@ -17,10 +17,12 @@ use crate::domain::{Class, Evidence, Finding, Grade, Language, Place, Severity, 
 pub struct Examination {
     outline: Arc<Outline>,
     results: Vec<Results>,
-    /// What was not understood, outside any one function.
+    /// The first thing that was not understood, anywhere.
+    gap: Option<(u32, Gap)>,
+    /// The same, outside any one function.
     general_gap: Option<(u32, Gap)>,
     /// For each function that was followed, by its first line: what was not understood when it ran.
-    followed: BTreeMap<u32, Option<(u32, Gap)>>,
+    followed: HashMap<u32, Option<(u32, Gap)>>,
 }
 
 /// A place where a rule finds its class supported or possible. A function has at most one a class.
@@ -60,26 +62,27 @@ impl Site {
 
 impl Examination {
     pub(super) fn new(outline: Arc<Outline>, program: &Program) -> Self {
-        let Facts { models, gaps } = Facts::of(program, outline.tokens.count());
+        let Facts { models, gaps } = Facts::of(program);
         let results = RULES.into_iter().map(|rule| Results::new(rule, &models, &outline)).collect();
         let general_gap = match outline.language {
             Language::Vyper => Some((1, Gap::Vyper)),
-            Language::Solidity => gaps.into_iter().min_by_key(|(line, _)| *line),
+            Language::Solidity => gaps.first().copied(),
         };
-        let mut followed = BTreeMap::new();
-        for model in &models {
-            for trace in &model.traces {
-                let gap = trace.events.iter().find_map(|event| {
-                    Some((event.via.last().copied().unwrap_or(model.line), event.gap()?))
-                });
-                // The contract's own line stands for what it inherits and for its initial values.
-                for &function in trace.covers.iter().chain([&model.line]) {
-                    let known: &mut Option<_> = followed.entry(function).or_default();
-                    *known = known.or(gap);
-                }
+        let (mut followed, mut gap) = (HashMap::new(), general_gap);
+        for (model, trace) in
+            models.iter().flat_map(|model| model.traces.iter().map(move |trace| (model, trace)))
+        {
+            let own = trace.events.iter().find_map(|event| {
+                Some((event.via.last().copied().unwrap_or(model.line), event.gap()?))
+            });
+            gap = gap.or(own);
+            for &function in &trace.covers {
+                let known: &mut Option<_> =
+                    followed.entry(outline.tokens.line(function)).or_default();
+                *known = known.or(own);
             }
         }
-        Self { outline, results, general_gap, followed }
+        Self { outline, results, gap, general_gap, followed }
     }
 
     pub fn outline(&self) -> &Outline {
@@ -90,7 +93,7 @@ impl Examination {
     pub fn class(&self, class: &Class) -> Evidence {
         let Some(results) = self.results(class) else { return no_rule() };
         let Some(first) = results.sites.first() else {
-            return results.without_site(results.hits.first(), self.gap());
+            return results.without_site(results.hits.first(), self.gap);
         };
         let equals = results.sites.iter().take_while(|site| site.grade == first.grade);
         let lines: BTreeSet<_> = equals.flat_map(|site| site.lines.iter().copied()).collect();
@@ -152,7 +155,7 @@ impl Examination {
         match results.sites.first().map(|site| site.grade) {
             Some(Grade::Supported) => true,
             Some(_) if results.rule.possible == Possible::Kept => true,
-            _ => self.gap().is_some(),
+            _ => self.gap.is_some(),
         }
     }
 
@@ -164,11 +167,7 @@ impl Examination {
         self.results.iter().find(|results| results.rule.name == class.rule())
     }
 
-    fn gap(&self) -> Option<(u32, Gap)> {
-        self.general_gap.or_else(|| self.followed.values().find_map(|gap| *gap))
-    }
-
-    /// The first lines of the functions that a place touches, if each of its spans starts in one.
+    /// The first lines of the functions that a place touches, if its main one is in a function.
     fn functions_of(&self, place: &Place) -> Option<Vec<u32>> {
         place.anchor.function.as_ref()?;
         let all = self.outline.functions();
@@ -226,12 +225,12 @@ fn in_this_file(hit: Hit, model: &Model) -> Hit {
     }
 }
 
-/// One site for each function, from its strongest hits.
+/// One site for each function and one for all that is outside them, from their strongest hits.
 fn sites(hits: &[Hit], outline: &Outline) -> Vec<Site> {
-    let mut groups = indexmap::IndexMap::<u32, (&Hit, u32, BTreeSet<u32>)>::new();
+    let mut groups = indexmap::IndexMap::<Option<u32>, (&Hit, u32, BTreeSet<u32>)>::new();
     for hit in hits.iter().filter(|hit| hit.grade > Grade::Refuted) {
         let Some(line) = hit.line else { continue };
-        let home = outline.function_at(line).map_or(line, |function| function.span.first);
+        let home = outline.function_at(line).map(|function| function.span.first);
         let (first, _, lines) = groups.entry(home).or_insert((hit, line, BTreeSet::new()));
         if hit.grade == first.grade {
             lines.extend(&hit.lines);

@@ -23,8 +23,8 @@ pub struct Trace {
     pub ends: Option<Known>,
     /// The places that it may have written by then, with their values.
     pub leaves: Vec<(Value, Value)>,
-    /// The first lines of the functions of this file that it runs.
-    pub covers: Vec<u32>,
+    /// The first tokens of the functions of this file that it runs.
+    pub covers: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

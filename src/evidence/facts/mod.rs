@@ -20,10 +20,10 @@ use program::Callee;
 pub use program::{Member, Program};
 pub use trust::{Role, Trust};
 pub use value::{Head, Slot, Source, Value};
-use walk::{MAX_STEPS, Walk};
+use walk::Walk;
 
-/// The steps that a file may take for each of its tokens, on top of a fixed allowance.
-const STEPS_A_TOKEN: usize = 20;
+/// The statements and expressions that all the traces of one file may visit.
+const MAX_FILE_STEPS: usize = 1_000_000;
 
 pub struct Facts {
     /// One for each contract that nothing else in the file inherits, and for each library.
@@ -35,13 +35,13 @@ pub struct Facts {
 struct Survey<'p, 'a> {
     program: &'p Program<'a>,
     steps_left: usize,
-    covered: HashSet<u32>,
+    covered: HashSet<usize>,
     gaps: Vec<(u32, Gap)>,
 }
 
 impl Facts {
-    pub fn of(program: &Program, tokens: usize) -> Self {
-        let steps_left = 20 * MAX_STEPS + STEPS_A_TOKEN * tokens;
+    pub fn of(program: &Program) -> Self {
+        let steps_left = MAX_FILE_STEPS;
         let mut survey = Survey { program, steps_left, covered: HashSet::new(), gaps: Vec::new() };
         let parents = program.own().flat_map(|scope| &program.definition(scope).parents);
         let inherited: HashSet<_> =
@@ -88,7 +88,7 @@ impl<'a> Survey<'_, 'a> {
             let mut functions: Vec<_> = program.definition(scope).functions.iter().collect();
             functions.sort_by_key(|function| function.private);
             for function in functions.into_iter().filter(|function| function.body.is_some()) {
-                if !self.covered.contains(&function.span.first) {
+                if !self.covered.contains(&function.tokens.start) {
                     let callee = Callee { scope, function };
                     traces.extend(
                         self.trace(line, contract, |walk| walk.function(callee, Entry::Dormant)),

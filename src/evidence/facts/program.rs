@@ -15,6 +15,7 @@ pub struct Program<'a> {
     by_name: HashMap<&'a str, usize>,
     /// The scopes that stand outside every contract.
     files: Vec<usize>,
+    records: HashMap<&'a str, &'a Record>,
     /// The oldest compiler that can build all of it.
     pub compiler: Option<u32>,
 }
@@ -54,8 +55,13 @@ impl<'a> Program<'a> {
     /// The nearest unit comes first, and its names win.
     pub fn new(units: &[&'a Unit]) -> Self {
         let compiler = units.iter().filter_map(|unit| unit.oldest_compiler).max();
-        let mut program =
-            Self { scopes: Vec::new(), by_name: HashMap::new(), files: Vec::new(), compiler };
+        let mut program = Self {
+            scopes: Vec::new(),
+            by_name: HashMap::new(),
+            files: Vec::new(),
+            records: HashMap::new(),
+            compiler,
+        };
         for (index, unit) in units.iter().enumerate() {
             unit.definitions.iter().for_each(|definition| program.add(index, definition));
         }
@@ -71,6 +77,9 @@ impl<'a> Program<'a> {
 
     fn add(&mut self, unit: usize, definition: &'a Definition) {
         let index = self.scopes.len();
+        for record in &definition.records {
+            self.records.entry(&record.name).or_insert(record);
+        }
         if definition.kind == DefinitionKind::File {
             self.files.push(index);
         } else {
@@ -170,14 +179,11 @@ impl<'a> Program<'a> {
 
     /// A type keeps only the last part of its name, so a struct may stand in any scope.
     pub fn record(&self, scope: usize, name: &str) -> Option<&'a Record> {
-        let as_record =
-            |member| if let Member::Record(record) = member { Some(record) } else { None };
         match self.lookup(scope, name) {
-            Some((_, member)) => as_record(member),
+            Some((_, Member::Record(record))) => Some(record),
+            Some(_) => None,
             None if self.named(name).is_some() => None,
-            None => {
-                self.scopes.iter().find_map(|scope| as_record(*scope.members().get(name)?.first()?))
-            }
+            None => self.records.get(name).copied(),
         }
     }
 

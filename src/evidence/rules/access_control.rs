@@ -48,10 +48,21 @@ fn find(model: &Model) -> Vec<Hit> {
                 let effect =
                     Effect { model, trace, event, access: model.access(trace, event), is_paid };
                 hits.extend(effect.judge(&trust));
+            } else if model.access(trace, event).is_open() && has_one_owner(model, trace, event) {
+                hits.push(Hit::possible(
+                    event,
+                    "the check on the caller relies on an account that anyone can set",
+                ));
             }
         }
     }
     hits
+}
+
+/// Whether a single variable names who may call, as opposed to a role or a record's owner.
+fn has_one_owner(model: &Model, trace: &Trace, event: &Event) -> bool {
+    let mut places = trace.holding(event).filter_map(|holds| model.authorities(holds)).flatten();
+    places.any(|place| place.keys().next().is_none())
 }
 
 impl Effect<'_> {
@@ -216,47 +227,41 @@ impl Effect<'_> {
 
     fn payout(&self, call: &Call) -> Option<Hit> {
         let amount = call.amount.as_ref()?;
+        let by_anyone = || self.if_unpaid("anyone can make the contract pay");
         let to_caller = call.target.sources().any(&[Source::Sender, Source::Origin, Source::Input]);
         if !to_caller || self.is_paid || !self.access.is_open() {
-            return self.if_unpaid("anyone can make the contract pay");
+            return by_anyone();
         }
-        let is_conditional =
-            self.trace.holding(self.event).any(|condition| condition.sources().has(Source::State));
+        let holding = || self.trace.holding(self.event);
         let is_free = matches!(amount.head(), Head::Input { .. })
-            && !self.trace.holding(self.event).any(|condition| match condition.ordered() {
-                Some((lesser, limit)) => {
-                    lesser.mentions(amount) && !limit.sources().has(Source::Balance)
-                }
-                None => {
-                    condition.mentions(amount)
-                        && condition.sources().any(&[
-                            Source::State,
-                            Source::External,
-                            Source::Signer,
-                        ])
-                }
-            });
-        let is_inverted = || {
-            self.trace.holding(self.event).any(|condition| {
-                condition
-                    .ordered()
-                    .is_some_and(|(held, asked)| asked == amount && held.is_callers_entry())
-            })
+            && !holding().any(|holds| limits(holds, amount));
+        let is_inverted = |holds: &Value| {
+            holds.ordered().is_some_and(|(held, asked)| asked == amount && held.is_callers_entry())
         };
-        if is_free && is_inverted() {
+        let is_conditional = holding().any(|holds| holds.sources().has(Source::State));
+        if is_free && holding().any(is_inverted) {
             Some(self.supported(Severity::Critical, "a caller can take more ether than they hold"))
         } else if (is_free || amount.sources().has(Source::Balance)) && !is_conditional {
             Some(self.unless_gated(Severity::Critical, "anyone can take the contract's ether"))
-        } else if amount.is_callers_entry()
-            && amount.slot().is_some()
-            && self.trace.writes().next().is_none()
-        {
-            Some(self.supported(
-                Severity::Critical,
-                "a caller's balance is paid out and never lowered, so it can be taken again",
-            ))
+        } else if !amount.is_callers_entry() {
+            by_anyone()
+        } else if self.trace.writes().next().is_none() {
+            let reason =
+                "a caller's balance is paid out and never lowered, so it can be taken again";
+            Some(self.supported(Severity::Critical, reason))
         } else {
-            self.if_unpaid("anyone can make the contract pay")
+            None
+        }
+    }
+}
+
+/// Whether a condition holds an amount to anything but the contract's own balance.
+fn limits(condition: &Value, amount: &Value) -> bool {
+    match condition.ordered() {
+        Some((lesser, limit)) => lesser.mentions(amount) && !limit.sources().has(Source::Balance),
+        None => {
+            condition.mentions(amount)
+                && condition.sources().any(&[Source::State, Source::External, Source::Signer])
         }
     }
 }

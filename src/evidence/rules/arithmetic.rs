@@ -67,7 +67,10 @@ fn fits(model: &Model, event: &Event, sum: &Arithmetic) -> bool {
     let meets_state = || result.places().any(|place| model.contents(place).changes);
     match sum.operator {
         Subtract if sum.signed => bits(left).max(bits(right)) < f64::from(sum.bits - 1),
-        Subtract => is_at_most(right, left, &event.known),
+        Subtract => {
+            left.as_number() >= Some(f64::from(sum.bits).exp2() - 1.0)
+                || is_at_most(right, left, &event.known)
+        }
         // What the state can hold is only an estimate, too weak to clear an input that meets it.
         _ if result.sources().has(Source::Input) && meets_state() => false,
         _ => bits(result) <= f64::from(sum.bits) - 0.5 || counts_up_to_a_limit(sum, event),

@@ -34,7 +34,7 @@ fn find(model: &Model) -> Vec<Hit> {
                     let hit = Hit::supported(event, Severity::Medium, "the timestamp is reduced to a range, so a shift of seconds changes the result");
                     Some(hit.with_all(trace.observations(Source::Timestamp)))
                 }
-                What::Test { condition, .. } if is_timed(condition) => possible("the timestamp decides a branch, though no payment"),
+                What::Test { condition, .. } if is_timed(condition) => possible("the timestamp decides a branch"),
                 What::Return(value) if is_timed(value) => possible("a result depends on the timestamp"),
                 What::Write(write) if is_timed(&write.value) => possible("stored state depends on the timestamp"),
 What::Call(call) if call.arguments.iter().any(is_timed) => possible("the timestamp is passed to another contract"),

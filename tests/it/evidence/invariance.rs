@@ -36,7 +36,8 @@ fn sources() -> Vec<String> {
 
 /// The source in disguise, and for each of its lines the line that it came from.
 fn disguise(source: &str, seed: u64) -> (String, Vec<u32>) {
-    let token = Regex::new(r#"//.*|pragma[^;]*;|"[^"]*"|[\w$]+|[-+*/%=<>!&|^]+|\S"#).unwrap();
+    let token =
+        Regex::new(r#"//.*|pragma[^;]*;|"[^"]*"|\d[\w.]*|[\w$]+|[-+*/%=<>!&|^]+|\S"#).unwrap();
     let renamable = Regex::new(r"^[A-Za-z_]\w*$").unwrap();
     let sized = Regex::new(r"^(u?int|bytes)\d*$").unwrap();
     let mut random = ChaCha8Rng::seed_from_u64(seed);
@@ -80,6 +81,19 @@ fn summary(source: &str, origin: impl Fn(u32) -> u32) -> Vec<(Grade, String, Vec
         }
     }
     all
+}
+
+#[test]
+fn a_file_on_one_line_has_the_same_evidence() {
+    let comment = Regex::new("//.*").unwrap();
+    for source in sources() {
+        let (before, after) =
+            (examine(&source), examine(&comment.replace_all(&source, "").replace('\n', " ")));
+        for class in &taxonomy().classes {
+            let (before, after) = (before.class(class), after.class(class));
+            assert_eq!((before.grade, before.reason), (after.grade, after.reason), "{source}");
+        }
+    }
 }
 
 proptest! {

@@ -42,7 +42,7 @@ fn functions_are_listed_on_their_own_lines_however_the_file_was_saved() {
 #[test]
 fn an_anchor_is_part_of_the_session_format() {
     let anchor = outline(VAULT).place(vec![Span::line(6)]).anchor;
-    insta::assert_snapshot!(serde_json::to_string(&anchor).unwrap(), @"");
+    insta::assert_snapshot!(serde_json::to_string(&anchor).unwrap(), @r#"{"function":"Vault.withdraw","code":"08dda1120b098139c9a48cde46c7bc08"}"#);
 }
 
 #[test]

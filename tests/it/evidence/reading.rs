@@ -31,7 +31,7 @@ fn a_parent_is_followed_into_its_file_under_its_alias() {
     };
     assert_eq!(with(LOCK).grade, Grade::Refuted);
     let broken = with(&LOCK.replace("busy = true;", ""));
-    assert_eq!((broken.grade, broken.lines), (Grade::Supported, vec![5, 7]));
+    assert_eq!((broken.grade, broken.lines), (Grade::Supported, vec![4, 5, 7]));
     assert_eq!(with("").grade, Grade::Possible);
 }
 

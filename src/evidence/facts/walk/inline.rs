@@ -157,7 +157,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn body(&mut self, Callee { scope, function }: Callee<'a>) {
         if self.program.scope(scope).unit == 0 {
-            self.covers.push(function.span.first);
+            self.covers.push(function.tokens.start);
         }
         if let Some(line) = function.damage {
             self.gap(line, Gap::Unparsed);

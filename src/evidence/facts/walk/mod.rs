@@ -20,7 +20,7 @@ use inline::Frame;
 use path::{Path, Typed};
 
 /// The statements and expressions that one trace may visit.
-pub const MAX_STEPS: usize = 20_000;
+const MAX_STEPS: usize = 20_000;
 /// How deep the walk may nest, counting through inlined calls. It bounds the stack.
 const MAX_NESTING: usize = 128;
 
@@ -37,7 +37,7 @@ pub struct Walk<'p, 'a> {
     /// The lines of this file that called the current frame, and whether each is in a library.
     callers: Vec<(u32, bool)>,
     events: Vec<Event>,
-    covers: Vec<u32>,
+    covers: Vec<usize>,
     /// The innermost loop's event.
     within: Option<usize>,
     steps: usize,
