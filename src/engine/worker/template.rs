@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use llama_cpp_2::model::LlamaModel;
 use minijinja::{Environment, Error, ErrorKind, Value, context, syntax::SyntaxConfig};
 use regex::Regex;
@@ -68,7 +68,7 @@ impl Template {
         let stop = Some(NEXT_TURN);
         Ok(match self {
             Self::Jinja(jinja) => {
-                let mut text = fill_keeping_system(jinja, messages, think)?;
+                let mut text = fill_whole(jinja, messages, think)?;
                 let opened = text.trim_end().ends_with(OPEN);
                 if opened && !think {
                     text += &format!("\n{CLOSE}\n\n");
@@ -104,6 +104,8 @@ fn environment(source: &str) -> Result<Environment<'static>, Error> {
     let mut jinja = Environment::new();
     jinja.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     jinja.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+    // In Python, `none` is not iterable.
+    jinja.add_test("iterable", |value: Value| !value.is_none() && value.try_iter().is_ok());
     jinja.add_function("raise_exception", |reason: String| {
         Err::<Value, _>(Error::new(ErrorKind::InvalidOperation, reason))
     });
@@ -116,36 +118,70 @@ fn environment(source: &str) -> Result<Environment<'static>, Error> {
     Ok(jinja)
 }
 
-/// Where a template refuses or drops the system message, that opens the user's turn instead.
-fn fill_keeping_system(jinja: &Environment, messages: &[Message], think: bool) -> Result<String> {
-    let text = fill(jinja, messages, think);
-    match messages {
-        [system, user, rest @ ..]
-            if system.role == Role::System
-                && !text.as_ref().is_ok_and(|text| text.contains(system.content.trim())) =>
-        {
-            let content = format!("{}\n\n{}", system.content, user.content);
-            fill(jinja, &[&[Message { role: user.role, content }], rest].concat(), think)
-        }
-        _ => text,
-    }
+/// How a template takes a message's content.
+#[derive(Clone, Copy)]
+enum Content {
+    Text,
+    /// A list of typed parts, as for a model that also sees images.
+    Parts,
 }
 
-fn fill(jinja: &Environment, messages: &[Message], think: bool) -> Result<String> {
-    let as_value = |message: &Message| {
-        context! { role => message.role.to_string(), content => message.content.clone() }
+/// Tries the forms that templates expect, until one loses no message. Where a template refuses
+/// or drops the system message, that opens the user's turn instead.
+fn fill_whole(jinja: &Environment, messages: &[Message], think: bool) -> Result<String> {
+    let merged = match messages {
+        [system, user, rest @ ..] if system.role == Role::System => {
+            let content = format!("{}\n\n{}", system.content, user.content);
+            Some([&[Message { role: user.role, content }], rest].concat())
+        }
+        _ => None,
     };
-    let values = context! {
+    let mut failure = None;
+    for content in [Content::Text, Content::Parts] {
+        for messages in [Some(messages), merged.as_deref()].into_iter().flatten() {
+            let fill = |messages: &[Message]| fill(jinja, messages, content, think);
+            let counts = |index: usize, text: &String| {
+                let mut changed = messages.to_vec();
+                changed[index].content.push('x');
+                fill(&changed).is_ok_and(|changed| changed != *text)
+            };
+            match fill(messages) {
+                Ok(text) if (0..messages.len()).all(|index| counts(index, &text)) => {
+                    return Ok(text);
+                }
+                Ok(_) => {}
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+    }
+    Err(failure.map_or_else(|| advise("it leaves a message out"), advise))
+}
+
+fn fill(
+    jinja: &Environment,
+    messages: &[Message],
+    form: Content,
+    think: bool,
+) -> Result<String, Error> {
+    let as_value = |message: &Message| {
+        let text = message.content.clone();
+        let content = match form {
+            Content::Text => Value::from(text),
+            Content::Parts => Value::from(vec![context! { type => "text", text }]),
+        };
+        context! { role => message.role.to_string(), content }
+    };
+    jinja.get_template("chat")?.render(context! {
         messages => messages.iter().map(as_value).collect::<Vec<Value>>(),
+        tools => (),
+        documents => (),
         add_generation_prompt => true,
         enable_thinking => think,
         thinking => think,
-    };
-    let text = jinja.get_template("chat").and_then(|chat| chat.render(values)).map_err(advise)?;
-    Some(text).filter(|text| !text.is_empty()).context("the chat template gives an empty prompt")
+    })
 }
 
-fn advise(error: Error) -> anyhow::Error {
+fn advise(error: impl std::fmt::Display) -> anyhow::Error {
     anyhow!("the chat template fails ({error}); name another in the model's `template` setting")
 }
 

@@ -1,12 +1,16 @@
 //! Forks, batches and restored prefixes give the logits of a fresh single run.
 
+use serde_json::Value;
 use solscope::{
     domain::Prompt,
     engine::worker::{Cache, Feed, Model, Seq, Token},
 };
 
 use super::{filler, load};
-use crate::support::models::ARCHITECTURES;
+use crate::support::{
+    Home,
+    models::{ARCHITECTURES, tiny},
+};
 
 /// Rounding stays below this, and a lost or mixed-up cache moves logits by 0.2 or more.
 const TOLERANCE: f32 = 1e-2;
@@ -68,7 +72,6 @@ fn five_forks_in_one_batch_beside_another_prompt_match_fresh_runs() {
         }
         assert_eq!(cache.work().tokens, PREFIX + STEPS * 15);
         assert!(worst < TOLERANCE, "{architecture}: {worst}");
-        println!("{architecture}: {worst:.1e}");
 
         let mut changed = prefix.clone();
         changed[350..400].copy_from_slice(&other[..50]);
@@ -113,5 +116,29 @@ fn part_of_a_sequence_is_forked_only_where_that_is_exact() {
         let logits = read(&mut cache, seq, &whole[forked..301]);
         let off = distance(&logits, &fresh(&model, &whole[..300], &whole[300..301])[0]);
         assert!(off < TOLERANCE, "{architecture}: {off}");
+    }
+}
+
+#[test]
+fn two_step_runs_on_each_through_the_real_binary() {
+    for architecture in ARCHITECTURES {
+        let home = Home::new();
+        home.write("src/Jar.sol", "contract Jar { function take() public {} }");
+        let model = tiny(architecture);
+        let ran = home.run(&format!(
+            "run src --protocol two-step --runs 8 --max-tokens 600 --model '{}'",
+            model.display()
+        ));
+        assert!(!ran.err.contains("llama_"), "llama.cpp's log is on the screen: {}", ran.err);
+        assert!(home.read(".home/cache/solscope.log").contains("llama_model_loader"));
+
+        home.ok("export src -o all.jsonl");
+        let lines = home.read("all.jsonl");
+        let attempts: Vec<Value> = lines.lines().map(|line| line.parse().unwrap()).collect();
+        assert_eq!(attempts.len(), 8, "{architecture}: {}", ran.err);
+        assert!(attempts.iter().all(|attempt| attempt["status"] != "failed"), "{}", ran.err);
+        let both_steps =
+            |attempt: &Value| attempt["steps"][1]["timings"]["tokens"].as_u64() > Some(0);
+        assert!(attempts.iter().any(both_steps), "{architecture}");
     }
 }

@@ -122,12 +122,9 @@ fn a_cancel_costs_no_further_batch_and_followers_go_on() {
     scheduler.step().unwrap();
     scheduler.cancel(RequestId(0));
     scheduler.admit().unwrap();
-    let read = Event::Reading { done: 2 * model.batch() as u32, total: 0 };
-    let mut events = scheduler.step().unwrap();
-    if let Some((_, Event::Reading { total, .. })) = events.first_mut() {
-        *total = 0;
-    }
-    assert_eq!(events, [(RequestId(1), read)]);
+    let total = model.tokens(&request.prompt, false).unwrap().len() as u32;
+    let read = Event::Reading { done: 2 * model.batch() as u32, total };
+    assert_eq!(scheduler.step().unwrap(), [(RequestId(1), read)]);
     scheduler.cancel(RequestId(1));
     assert!(scheduler.is_idle());
 }

@@ -22,6 +22,9 @@ fn with_system() -> Prompt {
     Prompt::Chat(vec![message(Role::System, "Audit."), message(Role::User, "a\n\n\nb")])
 }
 
+/// Writes the two messages, and nothing else.
+const BOTH: &str = "{{ messages[0].content }}{{ messages[1].content }}";
+
 fn gemma_with(template: &str) -> String {
     shown(&load("gemma3", |load| load.template = Some(template.into())), &with_system(), false)
 }
@@ -40,7 +43,7 @@ fn each_family_gets_its_own_format() {
 #[test]
 fn there_is_one_bos_however_many_the_template_writes() {
     for count in 0..3 {
-        assert_eq!(gemma_with(&("{{ bos_token }}".repeat(count) + "Audit.")), "⟦<bos>⟧Audit.");
+        assert_eq!(gemma_with(&("{{ bos_token }}".repeat(count) + BOTH)), "⟦<bos>⟧Audit.a\n\n\nb");
     }
     assert_eq!(shown(&load("gemma3", |_| ()), &Prompt::Raw("x".into()), false), "⟦<bos>⟧x");
 }
@@ -57,28 +60,37 @@ fn a_system_message_that_is_refused_or_dropped_opens_the_users_turn() {
 }
 
 #[test]
+fn a_template_for_images_gets_its_list_of_parts() {
+    let template = "{% for m in messages %}{% for part in m.content %}\
+        {% if part.type == 'text' %}[{{ part.text }}]{% endif %}{% endfor %}{% endfor %}";
+    assert_eq!(gemma_with(template), "⟦<bos>⟧[Audit.][a\n\n\nb]");
+}
+
+#[test]
 fn templates_may_use_what_transformers_offers() {
-    let template = "{%- generation -%} {{ messages[0]['content'].strip().split('x')[-1] }} \
-        {%- endgeneration %}\n  {% if tools %}tools{% endif %}\n{{ strftime_now('%d %b %Y') }}{{ eos_token }}";
-    assert_eq!(gemma_with(template), "⟦<bos>⟧Audit.01 Jan 2025⟦<eos>⟧");
+    let template = "{%- generation -%} {{ messages[0]['content'].strip().split('/')[-1] }} \
+        {%- endgeneration %}\n  {% if tools is iterable or tools is not none %}tools{% endif %}\n\
+        {{ strftime_now('%d %b %Y') }}{{ eos_token }}{{ messages[1].content }}";
+    assert_eq!(gemma_with(template), "⟦<bos>⟧Audit.01 Jan 2025⟦<eos>⟧a\n\n\nb");
 }
 
 #[test]
 fn a_template_that_always_thinks_is_closed() {
-    assert_eq!(gemma_with("Audit.<think>"), "⟦<bos>⟧Audit.<think>\n</think>\n\n");
+    assert!(gemma_with(&format!("{BOTH}<think>")).ends_with("b<think>\n</think>\n\n"));
 }
 
 #[test]
 fn a_failing_template_says_what_to_do() {
-    let template = "{{ raise_exception('roles must alternate') }}";
-    let model = load("gemma3", |load| load.template = Some(template.into()));
-    let outcome = alone(&model, &ask("x", 1, 1)).outcome;
-    assert_eq!(outcome.ending, Ending::Failed);
-    let problem = outcome.problem.unwrap();
-    assert!(
-        problem.contains("roles must alternate") && problem.contains("`template`"),
-        "{problem}"
-    );
+    for (template, cause) in [
+        ("{{ raise_exception('roles must alternate') }}", "roles must alternate"),
+        ("User: {{ prompt }}", "it leaves a message out"),
+    ] {
+        let model = load("gemma3", |load| load.template = Some(template.into()));
+        let outcome = alone(&model, &ask("x", 1, 1)).outcome;
+        assert_eq!(outcome.ending, Ending::Failed);
+        let problem = outcome.problem.unwrap();
+        assert!(problem.contains(cause) && problem.contains("`template`"), "{problem}");
+    }
 }
 
 #[test]
