@@ -66,7 +66,9 @@ def predict(base: Path, adapter: Path, prompts: list[str]) -> str:
                 untuned = model(inputs).logits[0, -1].softmax(-1)
         words = likeliest_words(tokenizer, tuned)
         case = {"prompt": prompt, "words": list(words)}
-        cases.append(case | {"base": shares(untuned, words), "tuned": shares(tuned, words)})
+        cases.append(
+            case | {"base": shares(untuned, words), "tuned": shares(tuned, words)}
+        )
     return json.dumps(cases, indent=1) + "\n"
 
 
@@ -111,10 +113,14 @@ def write_fixture(folder: Path) -> None:
     model.to(torch.bfloat16).save_pretrained(folder / "llama")
     tokenizer.save_pretrained(folder / "llama")
 
-    lora = peft.LoraConfig(r=2, lora_alpha=6, target_modules="all-linear", init_lora_weights=False)
+    lora = peft.LoraConfig(
+        r=2, lora_alpha=6, target_modules="all-linear", init_lora_weights=False
+    )
     peft.get_peft_model(model.float(), lora).save_pretrained(folder / "adapter")
     (folder / "adapter" / "README.md").unlink()
-    (folder / "predictions.json").write_text(predict(folder / "llama", folder / "adapter", PROMPTS))
+    (folder / "predictions.json").write_text(
+        predict(folder / "llama", folder / "adapter", PROMPTS)
+    )
 
 
 def main() -> None:

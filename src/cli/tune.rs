@@ -1,11 +1,14 @@
 //! `solscope tune`
 
 use std::{
+    cell::OnceCell,
     io::{self, IsTerminal},
-    path::Path,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
 };
 
 use anyhow::{Result, bail, ensure};
+use indicatif::HumanDuration;
 
 use super::{
     Exit, Global, WrongCall,
@@ -88,7 +91,10 @@ pub fn run(args: Args, global: &Global) -> Result<Exit> {
     };
     let Some((set, curve)) = trained else { return Ok(Exit::Done) };
     if let Some((first, last)) = curve.ends() {
-        notice(format!("\n{}\nLoss: {first:.3} at first, {last:.3} at last", curve.plot(64, 8)));
+        notice(format!(
+            "\n{}\nMean loss: {first:.3} in the first tenth, {last:.3} in the last",
+            curve.plot(64, 8)
+        ));
     }
     let chat = if tuning.base.endpoint().is_some() { " --set chat=true" } else { "" };
     notice(format!("Run it with --model {} --protocol detect-llama{chat}\n", tuning.name));
@@ -153,7 +159,7 @@ fn with_trl(
     Ok(Some((set, curve)))
 }
 
-fn weights(checkpoint: &Spec) -> Result<std::path::PathBuf> {
+fn weights(checkpoint: &Spec) -> Result<PathBuf> {
     let weights = runtime().block_on(Trainable::of(checkpoint))?;
     if let Trainable::OnHub(download) = &weights {
         let (size, from) = (size_text(download.bytes_left()), &download.repository);
@@ -215,22 +221,26 @@ fn consent(set: &Summary, data: &Path, host: &str, given: bool) -> Result<()> {
 /// A bar with the curve so far on a terminal; elsewhere, a line at each twentieth.
 fn with_loss<T>(train: impl FnOnce(Tell) -> T) -> T {
     const WHOLE: u64 = 10_000;
-    let bar = bar("{msg} {wide_bar} {percent:>3}% · {eta} left");
+    let bar = bar("{prefix} {wide_bar} {msg}");
     bar.set_length(WHOLE);
+    // Steps are uneven and the first waits for the model, so the pace is taken from that one on.
+    let first = OnceCell::new();
     let result = train(&|news| match news {
         News::Notice(text) => bar.suspend(|| notice(text)),
+        News::Loading => bar.set_prefix("loading"),
         News::Loss(curve) => {
+            let Some(Point { step, loss }) = curve.points.last() else { return };
+            let (since, from) = *first.get_or_init(|| (Instant::now(), curve.done));
+            let left = since.elapsed().as_secs_f64() * (1.0 - curve.done) / (curve.done - from);
+            let left = Duration::try_from_secs_f64(left).ok().filter(|left| !left.is_zero());
+            let left = left.map_or(String::new(), |it| format!(" · {} left", HumanDuration(it)));
             let (before, now) = (bar.position(), (curve.done * WHOLE as f64) as u64);
+            let (at, share) = (format!("step {step} · loss {loss:.3}"), now * 100 / WHOLE);
             bar.set_position(now);
-            if before == 0 {
-                bar.reset_eta();
-            }
-            let Some(Point { step, loss }) = curve.points.last() else {
-                return bar.set_message("starting");
-            };
-            bar.set_message(format!("step {step} · loss {loss:.3} {}", curve.sparkline(24)));
+            bar.set_prefix(format!("{at} {}", curve.sparkline(20)));
+            bar.set_message(format!("{share}%{left}"));
             if bar.is_hidden() && (before == 0 || before * 20 / WHOLE != now * 20 / WHOLE) {
-                notice(format!("step {step} · loss {loss:.3} · {}%", now * 100 / WHOLE));
+                notice(format!("{at} · {share}%{left}"));
             }
         }
     });

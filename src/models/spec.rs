@@ -79,6 +79,9 @@ impl Spec {
             let source = Source::Hub { repository: entry.repository.clone(), quantisation };
             return Ok(Some(Self::new(&entry.name, source)));
         }
+        if !Path::new(name).exists() && cuts(name).any(|(_, adapter)| adapter.exists()) {
+            return Ok(None);
+        }
         if let Some(at) = name.find("@http://").or_else(|| name.find("@https://")) {
             return Self::served(&name[..at], &name[at + 1..]).map(Some);
         }
@@ -137,11 +140,9 @@ impl Spec {
         }))
     }
 
-    /// `BASE+ADAPTER`. Either may hold a `+` of its own.
     fn adapted(name: &str, settings: &Settings) -> Result<Self> {
-        let cuts = name.match_indices('+').map(|(at, _)| (&name[..at], Path::new(&name[at + 1..])));
-        let Some((base, adapter)) = cuts.clone().find(|(_, adapter)| adapter.exists()) else {
-            match cuts.clone().next_back() {
+        let Some((base, adapter)) = cuts(name).find(|(_, adapter)| adapter.exists()) else {
+            match cuts(name).next_back() {
                 Some((_, adapter)) => bail!("there is no adapter at {}", adapter.display()),
                 None if name.contains('@') => bail!("a served model is NAME@http://HOST/v1"),
                 None => bail!("there is no model `{name}`; `solscope models list` names them"),
@@ -154,6 +155,11 @@ impl Spec {
         let name = format!("{}+{}", spec.name, short_name(&adapter));
         Ok(Self { name, lora: Some(adapter), ..spec })
     }
+}
+
+/// Each way to read a name as `BASE+ADAPTER`. Either may hold a `+` of its own.
+fn cuts(name: &str) -> impl DoubleEndedIterator<Item = (&str, &Path)> {
+    name.match_indices('+').map(|(at, _)| (&name[..at], Path::new(&name[at + 1..])))
 }
 
 /// Without its folder, so that a session says nothing of the machine that it was made on.

@@ -14,6 +14,8 @@ pub use curve::{Curve, Point};
 #[derive(Clone, Copy, Debug)]
 pub enum News<'a> {
     Notice(&'a str),
+    /// The trainer has started, and has taken no step yet.
+    Loading,
     Loss(&'a Curve),
 }
 

@@ -111,15 +111,11 @@ impl Tokenizer {
             && self.normalizer.is_null()
             && last["type"] == "ByteLevel"
             && last["add_prefix_space"] != true;
-        let splits_by = |step: &Json, pattern: &str| step["pattern"]["Regex"] == *pattern;
         match (before, last["use_regex"] != false) {
             _ if !is_byte_level => None,
             ([], true) => Some("gpt-2"),
             ([digits], true) if digits["individual_digits"] == true => Some("smollm"),
-            ([split], false) if splits_by(split, LLAMA_3_SPLIT) => Some("llama-bpe"),
-            ([split], false) if splits_by(split, &LLAMA_3_SPLIT.replace("{1,3}", "")) => {
-                Some("qwen2")
-            }
+            ([split], false) if split["pattern"]["Regex"] == LLAMA_3_SPLIT => Some("llama-bpe"),
             _ => None,
         }
     }

@@ -24,7 +24,8 @@ const BATCH: usize = 32;
 pub(super) fn check(folder: &Path) -> Result<()> {
     let is_empty = !folder.exists() || fs::read_dir(folder).is_ok_and(|mut it| it.next().is_none());
     let is_set = folder.join(SPLIT).is_file() && {
-        files::read_text(&folder.join(SPLIT), u64::MAX - 1)?.starts_with("contract,side,content")
+        files::read_text(&folder.join(SPLIT), 1024 * files::MIB)?
+            .starts_with("contract,side,content")
     };
     ensure!(
         is_empty || is_set,

@@ -91,7 +91,7 @@ impl Run {
             tell(News::Notice(&format!("Resuming from step {global_step} of {max_steps}")));
             command.arg("--resume_from_checkpoint").arg(folder);
         }
-        tell(News::Loss(&curve));
+        tell(News::Loading);
         process::run("TRL", &mut command, &self.folder.join("trl.log"), |line| {
             if self.take_step(&mut curve, line).is_some() {
                 tell(News::Loss(&curve));

@@ -95,6 +95,7 @@ fn an_adapter_and_a_model_are_not_taken_for_each_other() {
     for (name, cause) in [
         ("lora.gguf", "is an adapter; name its base model"),
         ("./adapter", "is an adapter; name its base model"),
+        ("m@http://127.0.0.1/v1+lora.gguf", "is served, so it takes no adapter"),
         ("./llama+gemma.gguf", "it is a whole model"),
         ("gemma.gguf+lora.gguf", "it was made for llama, and the model is gemma3"),
         ("gemma.gguf+adapter", "a model of another size"),

@@ -26,11 +26,20 @@ fn openai(state: impl Fn(usize) -> Reply + Send + Sync + 'static) -> Server {
         "/v1/files" => Reply::whole(200, json!({"id": "file-1", "object": "file"})),
         "/v1/fine_tuning/jobs" => job("validating_files"),
         "/v1/fine_tuning/jobs/ftjob-1" => state(looks.fetch_add(1, Ordering::SeqCst)),
-        "/v1/chat/completions" if asked.body["model"] == TUNED => Reply::text(
-            "The provided contract has 1 or more of the following vulnerabilities:\nSWC-107 - Reentrancy",
-        ),
+        "/v1/chat/completions" if asked.body["model"] == TUNED => right_answer(asked),
         "/v1/chat/completions" => Reply::text("It may have an Integer Overflow and Underflow."),
         _ => events(asked),
+    })
+}
+
+fn right_answer(asked: &Asked) -> Reply {
+    let is_asked = |text: &str| asked.prompt().contains(text.lines().nth(1).unwrap());
+    let (.., present) = numbered(16).into_iter().find(|(_, text, _)| is_asked(text)).unwrap();
+    let found = "The provided contract has 1 or more of the following vulnerabilities:";
+    Reply::text(&match present[..] {
+        [] => "The provided smart contract has none of the following vulnerabilities:".into(),
+        ["RENT"] => format!("{found}\nSWC-107 - Reentrancy"),
+        _ => format!("{found}\nSWC-101 - Integer Overflow and Underflow"),
     })
 }
 

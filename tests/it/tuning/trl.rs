@@ -64,7 +64,7 @@ fn a_stopped_training_resumes_from_its_last_whole_checkpoint() {
     let resumed = calls.lines().nth(1).unwrap();
     assert!(resumed.contains("--num_processes 2") && resumed.ends_with("checkpoint-2"), "{calls}");
     assert!(ran.err.contains("Resuming from step 2 of 4"), "{}", ran.err);
-    assert!(ran.err.contains("Loss: 4.000 at first, 1.000 at last"), "{}", ran.err);
+    assert!(ran.err.contains("4.000 in the first tenth, 1.000 in the last"), "{}", ran.err);
     assert_eq!(home.read(&format!("{FOLDER}/loss.csv")), "step,loss\n1,4.0\n2,3.0\n3,2.0\n4,1.0\n");
 
     succeeds(&mut tune(&home, ""));
