@@ -41,9 +41,9 @@ impl Sheet {
         &self.cells[(contract * self.runs + run) * self.columns..][..self.columns - 1]
     }
 
-    /// The counts of one run, class by class.
-    pub fn confusions(&self, run: usize) -> Vec<Confusion> {
-        self.tally()[run * self.columns..][..self.columns - 1].to_vec()
+    /// The summary of one run alone.
+    pub fn run(&self, run: usize) -> Summary {
+        Summary::of(&self.tally()[run * self.columns..][..self.columns], self.columns)
     }
 
     pub fn summary(&self) -> Summary {

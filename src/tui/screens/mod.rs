@@ -1,5 +1,6 @@
 //! The screens, a folder each.
 
+mod metrics;
 mod models;
 mod triage;
 mod validate;
@@ -10,6 +11,7 @@ use super::tab::{Tab, tab};
 #[rustfmt::skip]
 pub(super) fn all() -> Vec<Box<dyn Tab>> {
     vec![
+        tab::<metrics::Metrics>(),
         tab::<models::Models>(),
         tab::<triage::Triage>(),
         tab::<validate::Validate>(),

@@ -6,7 +6,7 @@ use super::{Coverage, Entrant, Terms, View};
 use crate::{
     domain::{SystemId, Truth},
     exchange::table::Cell,
-    metrics::{Confusion, Metric, Quadrant},
+    metrics::{Average, Confusion, Metric, Quadrant},
     workbench::Workbench,
 };
 
@@ -87,14 +87,14 @@ impl Workbench {
         let tally = self.tally(&entrant, &Terms::new(selection.view, selection.truth))?;
         let run = selection.run_among(&tally.runs);
         let coverage = Coverage::of(tally.seen.iter().flatten().filter(|seen| seen.run == run));
-        let classes = tally.sheet.confusions(tally.runs.binary_search(&run).unwrap_or_default());
+        let summary = tally.sheet.run(tally.runs.binary_search(&run).unwrap_or_default());
         Ok(Matrix {
             name: self.entrant_name(&entrant),
             run,
             runs: tally.runs.clone(),
             view: selection.system.as_ref().map(|_| selection.view),
             truth: selection.truth,
-            confusion: classes.iter().sum(),
+            confusion: summary.average(Average::Micro).total,
             unanswered: coverage.unanswered(),
             outdated: coverage.outdated,
         })

@@ -22,7 +22,7 @@ pub use coverage::Coverage;
 pub use matrix::{Matrix, Selection};
 pub use published::{Published, published};
 pub use report::{Report, Request, Vote};
-pub use score::{Pair, Score};
+pub use score::Score;
 pub use tables::Kind;
 pub(super) use tally::Cache;
 pub use threshold::Threshold;

@@ -112,8 +112,13 @@ impl Report<'_> {
         Table::render_all(&tables, format)
     }
 
-    /// The ROC plane, as the replication's Figure 2 has it, with each system's move when grounded.
+    /// The ROC plane, as the replication's Figure 2 has it.
     pub fn svg(&self) -> Result<String> {
+        roc::svg(&format!("Macro averages against {}", self.truth_name()), &self.points()?)
+    }
+
+    /// Each system with its move when grounded, the rules alone, and then the published points.
+    pub fn points(&self) -> Result<Vec<Point>> {
         let place = |summary: &Summary| summary.average(Average::Macro).rates.point();
         let mut points = Vec::new();
         for score in self.scores.iter().filter(|s| s.terms.view == View::Raw || s.is_rules()) {
@@ -130,7 +135,7 @@ impl Report<'_> {
             let point = |at| Point { name: paper.name.clone(), at, mark: Mark::Published };
             points.extend(place(&paper.summary).map(point));
         }
-        roc::svg(&format!("Macro averages against {}", self.truth_name()), &points)
+        Ok(points)
     }
 
     pub(super) fn classes(&self) -> &[crate::domain::Class] {

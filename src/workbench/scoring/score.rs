@@ -6,8 +6,8 @@ use anyhow::{Result, anyhow};
 
 use super::{Coverage, Entrant, Terms, Threshold, calls::Caller, tally::Tally};
 use crate::{
-    domain::{Act, Class, ClassId, ContractPath, SystemId},
-    metrics::{Confusion, Consistency, Quadrant, Sheet, Summary},
+    domain::{Act, Class,  ContractPath, SystemId},
+    metrics::{Consistency, Quadrant, Sheet, Summary},
     workbench::Workbench,
 };
 
@@ -23,15 +23,6 @@ pub struct Score {
     /// How many of those its model was trained on.
     pub trained_on: usize,
     tally: Arc<Tally>,
-}
-
-/// A contract and class in a cell of the matrix.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pair {
-    pub contract: ContractPath,
-    pub class: ClassId,
-    /// Those in which it fell there.
-    pub runs: Vec<u32>,
 }
 
 impl Score {
@@ -61,31 +52,23 @@ impl Score {
         format!("{}{}", self.name, if self.trained_on > 0 { " †" } else { "" })
     }
 
-    /// The counts of one run, class by class.
-    pub fn confusions(&self, run: u32) -> Vec<Confusion> {
-        self.sheet().confusions(self.runs().binary_search(&run).unwrap_or_default())
+    /// With the figures of one run alone, if it has that run.
+    pub fn in_run(self, run: u32) -> Self {
+        let Ok(at) = self.runs().binary_search(&run) else { return self };
+        let coverage = Coverage::of(self.tally.seen.iter().flatten().filter(|seen| seen.run == run));
+        Self { summary: self.sheet().run(at), coverage, ..self }
     }
 
-    /// What fell into one cell, in one run or in any, and in one class or in any.
-    pub fn pairs(&self, quadrant: Quadrant, run: Option<u32>, class: Option<usize>) -> Vec<Pair> {
-        let mut pairs = Vec::new();
-        for (at, contract) in self.tally.contracts.iter().enumerate() {
-            let classes = self.classes().iter().enumerate();
-            for (column, Class { id, .. }) in
-                classes.filter(|(c, _)| class.is_none_or(|only| only == *c))
-            {
-                let fell_there = |&(row, number): &(usize, &u32)| {
-                    run.is_none_or(|only| only == *number)
-                        && self.sheet().get(at, row)[column].is_some_and(|o| o.is_in(quadrant))
-                };
-                let runs = self.runs().iter().enumerate().filter(fell_there);
-                let runs: Vec<u32> = runs.map(|(_, number)| *number).collect();
-                if !runs.is_empty() {
-                    pairs.push(Pair { contract: contract.path.clone(), class: id.clone(), runs });
-                }
-            }
-        }
-        pairs
+    /// Those with a pair in one cell: in one run or in any, and of one class or of any.
+    pub fn contracts_in(&self, quadrant: Quadrant, run: Option<u32>, class: Option<usize>) -> Vec<ContractPath> {
+        let rows = self.runs().iter().enumerate().filter(|(_, n)| run.is_none_or(|only| only == **n));
+        let holds = |at: usize| {
+            let outcomes = rows.clone().flat_map(|(row, _)| self.sheet().get(at, row).iter().enumerate());
+            let mut outcomes = outcomes.filter(|(column, _)| class.is_none_or(|only| only == *column));
+            outcomes.any(|(_, outcome)| outcome.is_some_and(|outcome| outcome.is_in(quadrant)))
+        };
+        let contracts = self.tally.contracts.iter().enumerate();
+        contracts.filter(|(at, _)| holds(*at)).map(|(_, contract)| contract.path.clone()).collect()
     }
 }
 

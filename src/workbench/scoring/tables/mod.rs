@@ -93,6 +93,10 @@ impl<'a> Maker<'a> {
             Kind::Paired => self.paired(),
             Kind::Agreement => self.agreement()?,
         };
+        // Its rows say where they come from.
+        if self.kind == Kind::Models {
+            return Ok(table);
+        }
         for papers in self.papers.chunk_by(|a, b| a.source == b.source) {
             let Published { source, note, .. } = &papers[0];
             let note = note.as_deref().unwrap_or_default();

@@ -5,6 +5,7 @@ use strum::IntoEnumIterator;
 
 use super::{Entry, Maker};
 use crate::{
+ domain::Class,
     exchange::table::{Cell, Table},
     metrics::{
         Average, Line,
@@ -24,6 +25,11 @@ const REPLICATION: [&str; 6] = ["Precision", "Recall", "Specificity", "F1", "F1 
 fn replication(line: &Line) -> impl Iterator<Item = Cell> + '_ {
     rates(line, &[Precision, Recall, Specificity, F1])
         .chain([line.f1_std.into(), line.rates[YoudenJ].into()])
+}
+
+/// ScrawlD's classes go by their ids, and DASP's by their names.
+fn heading(class: &Class) -> &str {
+    if class.id.contains(char::is_uppercase) { &class.id } else { class.short() }
 }
 
 fn f1s(summary: &Summary) -> impl Iterator<Item = Cell> + '_ {
@@ -94,7 +100,7 @@ impl Maker<'_> {
         {
             let facts = [&paper.name, &card.family, &card.parameters, &card.active, &card.context];
             let facts = facts.map(|fact| fact.as_str().into());
-            table.row(facts.into_iter().chain([Cell::Missing, "published".into()]));
+            table.row(facts.into_iter().chain([Cell::Missing, "published: Iuliano et al., Table II".into()]));
         }
         table
     }
@@ -144,7 +150,7 @@ impl Maker<'_> {
         let metrics = [Precision, Recall, F1, Accuracy];
         let classes = self.report.classes().iter();
         let headings =
-            classes.flat_map(|class| metrics.map(|metric| format!("{} {metric}", class.id)));
+            classes.flat_map(|class| metrics.map(|metric| format!("{} {metric}", heading(class))));
         let mut table =
             self.start("Chosen classes", ["Weighted F1".into()].into_iter().chain(headings));
         for entry in self.entries() {
@@ -156,7 +162,7 @@ impl Maker<'_> {
     }
 
     fn f1_headings(&self) -> impl Iterator<Item = String> {
-        let classes = self.report.classes().iter().map(|class| class.id.to_string());
+        let classes = self.report.classes().iter().map(|class| heading(class).to_owned());
         ["Weighted F1".into()].into_iter().chain(classes)
     }
 }

@@ -1,0 +1,125 @@
+//! The ROC plane: each system's move when grounded, the rules alone, and the published points.
+
+use ratatui::{
+    layout::Rect,
+    style::{Color, Style},
+    symbols::Marker,
+    text::{Line, Span},
+    widgets::canvas::{self as plot, Context},
+};
+
+use super::Board;
+use crate::{
+    exchange::roc::Mark,
+    metrics::Average,
+    tui::{Canvas, Theme, canvas},
+    workbench::scoring::Score,
+};
+
+type At = (f64, f64);
+
+/// The room for the labels of the vertical axis.
+const AXIS: u16 = 5;
+
+/// What stands for a system on the plane and in its legend.
+pub fn tag(board: &Board, system: usize) -> String {
+    if board.systems[system].raw.is_rules() { "■".into() } else { (system + 1).to_string() }
+}
+
+/// What stands for a published point.
+pub fn letter(at: usize) -> char {
+    ('a'..='z').nth(at).unwrap_or('?')
+}
+
+fn place(score: &Score) -> Option<At> {
+    score.summary.average(Average::Macro).rates.point()
+}
+
+/// `shown` is the selected system at the selected threshold.
+pub fn draw(board: &Board, shown: &Score, canvas: &mut Canvas, area: Rect) {
+    let theme = canvas.theme;
+    let inside = canvas.pane_with(area, "ROC plane", "○ raw  ● grounded", false);
+    // A cell is about twice as high as it is wide.
+    let height = inside.height.saturating_sub(3).min(inside.width / 2 + 4);
+    let width = inside.width.saturating_sub(AXIS + 3).min(height * 3);
+    if height < 4 || width < 10 {
+        return;
+    }
+    let plot = Rect { x: inside.x + AXIS, y: inside.y + 1, width, height };
+    canvas.line(inside, Line::styled(" recall", theme.dim));
+    axes(canvas, plot);
+    let lines = plot::Canvas::default()
+        .marker(Marker::Braille)
+        .background_color(theme.text.bg.unwrap_or_default())
+        .x_bounds([0.0, 1.0])
+        .y_bounds([0.0, 1.0])
+        .paint(|context| paint(board, theme, context));
+    canvas.render(lines, plot);
+    let mut marks = marks(board, theme);
+    marks.extend(place(shown).filter(|_| shown.terms.threshold.is_some()).map(|at| (at, "◆", String::new(), theme.accent)));
+    let cell = |(x, y): At| Rect {
+        x: plot.x + (x * f64::from(plot.width - 1)).round() as u16,
+        y: plot.y + ((1.0 - y) * f64::from(plot.height - 1)).round() as u16,
+        width: 1,
+        height: 1,
+    };
+    // Tags first, so that none hides a point.
+    for (at, _, tag, style) in &marks {
+        let taken = |area: Rect| marks.iter().any(|mark| cell(mark.0).intersects(area));
+        let right = Rect { x: cell(*at).x + 1, width: tag.len() as u16, ..cell(*at) };
+        let left = Rect { x: cell(*at).x.saturating_sub(right.width), ..right };
+        canvas.line(if taken(right) { left } else { right }, Span::styled(tag.as_str(), *style));
+    }
+    for (at, symbol, _, style) in marks {
+        canvas.line(cell(at), Span::styled(symbol, style));
+    }
+}
+
+fn axes(canvas: &mut Canvas, plot: Rect) {
+    let (dim, border) = (canvas.theme.dim, canvas.theme.border);
+    let labels = Rect { x: plot.x - AXIS, width: AXIS, ..plot };
+    let last = usize::from(plot.height) - 1;
+    for row in 0..=last {
+        let tick = [(0, "1"), (last / 2, ".5"), (last, "0")].into_iter().find(|(at, _)| *at == row);
+        let (label, edge) = tick.map_or(("", " │"), |(_, label)| (label, " ┤"));
+        let line = Line::from(vec![Span::styled(label, dim), Span::styled(edge, border)]);
+        canvas.line(canvas::row(labels, row), line.right_aligned());
+    }
+    let below = Rect { x: plot.x - 1, y: plot.bottom(), width: plot.width + 1, height: 2 };
+    canvas.line(below, Line::styled(format!("╰{}", "─".repeat(plot.width.into())), border));
+    let labels = Rect { x: plot.x, width: plot.width, ..canvas::row(below, 1) };
+    canvas.ends(labels, Line::styled("0", dim), Line::styled("1", dim));
+    canvas.line(labels, Line::styled("false positive rate", dim).centered());
+}
+
+fn paint(board: &Board, theme: &Theme, context: &mut Context) {
+    let mut line = |from: At, to: At, style: Style| {
+        context.draw(&plot::Line::new(from.0, from.1, to.0, to.1, style.fg.unwrap_or(Color::Reset)));
+        context.layer();
+    };
+    line((0.0, 0.0), (1.0, 1.0), theme.border);
+    let mut systems: Vec<_> = board.systems.iter().enumerate().collect();
+    systems.sort_by_key(|(at, _)| *at == board.selected);
+    for (at, system) in systems {
+        if let Some((raw, grounded)) = place(&system.raw).zip(system.grounded.as_ref().and_then(place)) {
+            line(raw, grounded, if at == board.selected { theme.accent } else { theme.dim });
+        }
+    }
+    let curve: Vec<At> = board.steps.iter().skip(1).filter_map(place).collect();
+    curve.windows(2).for_each(|pair| line(pair[0], pair[1], theme.good));
+}
+
+/// Each point with its symbol and tag, those that matter most last.
+fn marks(board: &Board, theme: &Theme) -> Vec<(At, &'static str, String, Style)> {
+    let published = board.points.iter().filter(|point| point.mark == Mark::Published).enumerate();
+    let mut marks: Vec<_> = published.map(|(at, point)| (point.at, "△", letter(at).into(), theme.warning)).collect();
+    let others = (0..board.systems.len()).filter(|&at| at != board.selected);
+    for at in others.chain([board.selected]) {
+        let system = &board.systems[at];
+        let style = if at == board.selected { theme.accent.bold() } else { theme.text };
+        marks.extend(system.grounded.as_ref().and_then(place).map(|to| (to, "●", String::new(), style)));
+        let (symbol, tag) = if system.raw.is_rules() { ("■", String::new()) } else { ("○", tag(board, at)) };
+        marks.extend(place(&system.raw).map(|at| (at, symbol, tag, style)));
+    }
+    marks
+}
