@@ -86,17 +86,6 @@ impl Outcome {
     }
 }
 
-impl Quadrant {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Tp => "true positives",
-            Self::Fp => "false positives",
-            Self::Fn => "false negatives",
-            Self::Tn => "true negatives",
-        }
-    }
-}
-
 impl Metric {
     /// Its name in JSON.
     pub fn key(self) -> &'static str {

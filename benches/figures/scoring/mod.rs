@@ -1,5 +1,12 @@
 //! Figures of scoring.
 
+mod recorded;
+mod speed;
+
 use crate::Figure;
 
-pub const FIGURES: &[Figure] = &[];
+pub const FIGURES: &[Figure] = &[
+    ("scoring-thesis", recorded::thesis),
+    ("scoring-grounded", recorded::grounded),
+    ("scoring-speed", speed::fifty_thousand),
+];

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 
 use super::{Coverage, Entrant, Terms, Threshold, calls::Caller, tally::Tally};
 use crate::{
-    domain::{Act, Class,  ContractPath, SystemId},
+    domain::{Act, Class, ContractPath, SystemId},
     metrics::{Consistency, Quadrant, Sheet, Summary},
     workbench::Workbench,
 };
@@ -55,16 +55,25 @@ impl Score {
     /// With the figures of one run alone, if it has that run.
     pub fn in_run(self, run: u32) -> Self {
         let Ok(at) = self.runs().binary_search(&run) else { return self };
-        let coverage = Coverage::of(self.tally.seen.iter().flatten().filter(|seen| seen.run == run));
+        let coverage =
+            Coverage::of(self.tally.seen.iter().flatten().filter(|seen| seen.run == run));
         Self { summary: self.sheet().run(at), coverage, ..self }
     }
 
     /// Those with a pair in one cell: in one run or in any, and of one class or of any.
-    pub fn contracts_in(&self, quadrant: Quadrant, run: Option<u32>, class: Option<usize>) -> Vec<ContractPath> {
-        let rows = self.runs().iter().enumerate().filter(|(_, n)| run.is_none_or(|only| only == **n));
+    pub fn contracts_in(
+        &self,
+        quadrant: Quadrant,
+        run: Option<u32>,
+        class: Option<usize>,
+    ) -> Vec<ContractPath> {
+        let rows =
+            self.runs().iter().enumerate().filter(|(_, n)| run.is_none_or(|only| only == **n));
         let holds = |at: usize| {
-            let outcomes = rows.clone().flat_map(|(row, _)| self.sheet().get(at, row).iter().enumerate());
-            let mut outcomes = outcomes.filter(|(column, _)| class.is_none_or(|only| only == *column));
+            let outcomes =
+                rows.clone().flat_map(|(row, _)| self.sheet().get(at, row).iter().enumerate());
+            let mut outcomes =
+                outcomes.filter(|(column, _)| class.is_none_or(|only| only == *column));
             outcomes.any(|(_, outcome)| outcome.is_some_and(|outcome| outcome.is_in(quadrant)))
         };
         let contracts = self.tally.contracts.iter().enumerate();

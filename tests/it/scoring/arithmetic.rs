@@ -4,11 +4,7 @@ use solscope::metrics::{
     Agreement, Average, Bootstrap, Confusion, Consistency, Metric, Outcome, Sheet, wilson,
 };
 
-#[track_caller]
-fn near(got: impl Into<Option<f64>>, want: f64, tolerance: f64) {
-    let got = got.into().unwrap();
-    assert!((got - want).abs() <= tolerance, "{got} is not {want}");
-}
+use super::near;
 
 /// 60 contracts and 3 runs of a system that errs about once in `every`. Class 3 is never present.
 fn sheet(every: usize, classes: &[usize]) -> Sheet {

@@ -46,7 +46,8 @@ impl Standing {
 
 impl Board {
     pub fn read(workbench: &Workbench, selection: &Selection, one_run: bool) -> Result<Self> {
-        let report = workbench.scores(&Request { truth: Some(selection.truth), ..Request::default() })?;
+        let report =
+            workbench.scores(&Request { truth: Some(selection.truth), ..Request::default() })?;
         let in_view = |view| report.scores.iter().filter(move |score| score.terms.view == view);
         let standing = |raw: &Score| Standing {
             raw: raw.clone(),
@@ -58,7 +59,8 @@ impl Board {
         let Standing { raw, grounded } = &systems[selected];
         let score = grounded.as_ref().filter(|_| selection.view == View::Grounded).unwrap_or(raw);
         let run = (one_run && score.runs().len() > 1).then(|| selection.run_among(score.runs()));
-        let steps = [score.clone()].into_iter().chain(workbench.sweep(&score.entrant, &score.terms)?);
+        let steps =
+            [score.clone()].into_iter().chain(workbench.sweep(&score.entrant, &score.terms)?);
         let in_run = |score: Score| match run {
             Some(run) => score.in_run(run),
             None => score,

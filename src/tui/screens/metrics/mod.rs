@@ -107,18 +107,23 @@ impl Screen for Metrics {
         self.targets.borrow_mut().clear();
         let Some(board) = &self.board else { return canvas.empty(area, "Scoring…") };
         if self.panel == Panel::Plane {
-            let [plane, side] = canvas::columns(area, [Fill(1), Length((area.width / 3).clamp(34, 48))]);
+            let [plane, side] =
+                canvas::columns(area, [Fill(1), Length((area.width / 3).clamp(34, 48))]);
             self.draw_systems(board, canvas, side, true);
             return plane::draw(board, self.score(board), canvas, plane);
         }
         let is_wide = area.width >= WIDE;
-        let [area, side] = canvas::columns(area, [if is_wide { Length(TABLE_WIDTH) } else { Fill(1) }, Fill(is_wide.into())]);
+        let [area, side] = canvas::columns(
+            area,
+            [if is_wide { Length(TABLE_WIDTH) } else { Fill(1) }, Fill(is_wide.into())],
+        );
         let table = self.lines(board).count() as u16 + 3;
         let sweep = board.steps.len() as u16 + 3;
         let has_room = board.has_sweep() && area.height >= table + MATRIX_HEIGHT + sweep - 2;
         let main = if self.panel == Panel::Sweep { sweep } else { table };
         let main = main.min(area.height.saturating_sub(MATRIX_HEIGHT - 1));
-        let [main, below, last] = canvas::rows(area, [Length(main), Fill(1), Length(if has_room { sweep } else { 0 })]);
+        let [main, below, last] =
+            canvas::rows(area, [Length(main), Fill(1), Length(if has_room { sweep } else { 0 })]);
         let [matrix, systems] = canvas::columns(below, [Length(39), Fill(1)]);
         if is_wide {
             plane::draw(board, self.score(board), canvas, side);
@@ -145,7 +150,8 @@ impl Screen for Metrics {
 
 impl Metrics {
     fn ask(&self, fx: &mut Effects<Message>) {
-        let (mut selection, one_run, has_chosen) = (fx.shared.selection.clone(), self.one_run, self.has_chosen);
+        let (mut selection, one_run, has_chosen) =
+            (fx.shared.selection.clone(), self.one_run, self.has_chosen);
         fx.ask("board", move |workbench| {
             if selection.system.is_none() && !has_chosen {
                 selection.system = workbench.scored_systems().first().copied().cloned();
@@ -173,7 +179,9 @@ impl Metrics {
         let Some(board) = &self.board else { return };
         let selection = &mut fx.shared.selection;
         match action {
-            Action::Higher if board.has_sweep() => self.step = (self.step + 1).min(board.steps.len() - 1),
+            Action::Higher if board.has_sweep() => {
+                self.step = (self.step + 1).min(board.steps.len() - 1)
+            }
             Action::Lower if board.has_sweep() => self.step = self.step.saturating_sub(1),
             Action::Cell | Action::Higher => self.turn_cell(1),
             Action::PreviousCell | Action::Lower => self.turn_cell(3),
@@ -184,10 +192,15 @@ impl Metrics {
                     _ => Panel::Table,
                 }
             }
-            Action::Notes => fx.popup(Page::new("Notes", board.notes.iter().cloned().map(Into::into).collect())),
+            Action::Notes => {
+                fx.popup(Page::new("Notes", board.notes.iter().cloned().map(Into::into).collect()))
+            }
             Action::System | Action::PreviousSystem => {
                 let count = board.systems.len();
-                let at = board.systems.iter().position(|system| system.id() == selection.system.as_ref());
+                let at = board
+                    .systems
+                    .iter()
+                    .position(|system| system.id() == selection.system.as_ref());
                 let by = if matches!(action, Action::System) { 1 } else { count - 1 };
                 self.choose((at.unwrap_or_default() + by) % count, fx);
             }
@@ -204,7 +217,8 @@ impl Metrics {
             }
             Action::Truth if !board.is_dataset => fx.say("A project has no published labels."),
             Action::Truth => {
-                selection.truth = if selection.truth == Truth::Mine { Truth::Published } else { Truth::Mine };
+                selection.truth =
+                    if selection.truth == Truth::Mine { Truth::Published } else { Truth::Mine };
                 self.ask(fx);
             }
         }
@@ -243,7 +257,10 @@ impl Metrics {
             let class = column.map(|column| &score.classes()[column]);
             let contracts = score.contracts_in(quadrant, run, column);
             Ok(Message::Open((!contracts.is_empty()).then(|| Link::Contracts {
-                title: format!("{quadrant} · {}", class.map_or("all classes", |class| class.short())),
+                title: format!(
+                    "{quadrant} · {}",
+                    class.map_or("all classes", |class| class.short())
+                ),
                 contracts,
                 system,
                 class: class.map(|class| class.id.clone()),
@@ -268,7 +285,11 @@ impl Metrics {
     fn lines<'b>(&self, board: &'b Board) -> impl Iterator<Item = (&'b str, &'b Line)> {
         let score = self.score(board);
         let averages = Average::iter().take(Average::COUNT - 1).map(Average::name);
-        let names = score.classes().iter().map(|class| class.short()).chain(averages.map(|name| name as &str));
+        let names = score
+            .classes()
+            .iter()
+            .map(|class| class.short())
+            .chain(averages.map(|name| name as &str));
         names.zip(score.summary.lines())
     }
 

@@ -10,7 +10,7 @@ use strum::IntoEnumIterator;
 use super::{Board, Metrics, Target, plane, table};
 use crate::{
     exchange::roc::Mark,
-    metrics::{Average, Metric, Quadrant},
+    metrics::{self, Average, Metric, Quadrant},
     tui::{
         Canvas, Theme, canvas,
         widgets::{List, text},
@@ -30,37 +30,37 @@ impl Metrics {
         let (name, line) = class.map_or(pooled, |(class, line)| (class.short(), line));
         let pairs = format!("n {:.0}", line.per_run(line.total.pairs()));
         let inside = canvas.pane_with(area, name, pairs, false).inner(Margin::new(1, 0));
-        let cell = |column: u16, row: usize| {
-            let x = inside.x + LABEL_WIDTH + column * CELL_WIDTH;
-            Rect { x, width: CELL_WIDTH - 1, ..canvas::row(inside, row) }.intersection(inside)
-        };
-        for (at, (truth, verdict)) in [("present ", "flagged"), ("absent ", "clear")].into_iter().enumerate() {
-            canvas.line(cell(at as u16, 0), Line::styled(truth, theme.dim).right_aligned());
-            canvas.line(canvas::row(inside, at + 1), Line::styled(verdict, theme.dim));
-        }
-        for (at, quadrant) in Quadrant::iter().enumerate() {
-            let area = cell(at as u16 % 2, 1 + at / 2);
-            let is_right = matches!(quadrant, Quadrant::Tp | Quadrant::Tn);
-            let mark = if quadrant == self.quadrant() { '▸' } else { ' ' };
-            let name = Line::styled(format!("{mark}{quadrant}"), if is_right { theme.good } else { theme.bad });
-            canvas.ends(area, name, Line::styled(table::count(line, quadrant) + " ", theme.strong));
-            canvas.tint(area, if quadrant == self.quadrant() { theme.selection } else { theme.bar });
+        for (area, quadrant) in matrix(canvas, inside, line, Some(self.quadrant())) {
             self.target(area, Target::Cell(quadrant));
         }
         let threshold = board.has_sweep().then(|| self.threshold(board, theme));
         let rest = Rect { y: inside.y + 3, height: inside.height.saturating_sub(3), ..inside };
         let cautions = cautions(score, board.is_dataset, theme);
         let gap = (usize::from(rest.height) > cautions.len() + 1).then(Line::default);
-        canvas.paragraph(rest, gap.into_iter().chain(threshold).chain(cautions));
+        let used = canvas.paragraph(rest, gap.into_iter().chain(threshold).chain(cautions));
+        if class.is_some() && rest.height >= used + 5 {
+            let below = Rect { y: rest.y + used + 1, height: 4, ..rest };
+            canvas.line(below, Line::styled(pooled.0, theme.strong));
+            matrix(canvas, Rect { y: below.y + 1, height: 3, ..below }, pooled.1, None);
+        }
     }
 
     /// The threshold, and weighted F1 at each of its places.
     fn threshold(&self, board: &Board, theme: &Theme) -> Line<'static> {
-        let f1 = |score: &Score| score.summary.average(Average::Weighted).rates[Metric::F1].unwrap_or(0.0);
+        let f1 = |score: &Score| {
+            score.summary.average(Average::Weighted).rates[Metric::F1].unwrap_or(0.0)
+        };
         let best = board.steps.iter().map(f1).fold(f64::MIN_POSITIVE, f64::max);
         let bar = |(at, score): (usize, &Score)| {
             let bar = ratatui::symbols::bar::NINE_LEVELS;
-            let levels = [bar.one_eighth, bar.one_quarter, bar.three_eighths, bar.half, bar.five_eighths, bar.three_quarters];
+            let levels = [
+                bar.one_eighth,
+                bar.one_quarter,
+                bar.three_eighths,
+                bar.half,
+                bar.five_eighths,
+                bar.three_quarters,
+            ];
             let level = levels[(f1(score) / best * (levels.len() - 1) as f64).round() as usize];
             Span::styled(level, if at == self.step { theme.accent } else { theme.border })
         };
@@ -70,7 +70,13 @@ impl Metrics {
     }
 
     /// `as_legend` adds the numbers and marks of the plane, and the published points.
-    pub(super) fn draw_systems(&self, board: &Board, canvas: &mut Canvas, area: Rect, as_legend: bool) {
+    pub(super) fn draw_systems(
+        &self,
+        board: &Board,
+        canvas: &mut Canvas,
+        area: Rect,
+        as_legend: bool,
+    ) {
         let theme = canvas.theme;
         let inside = canvas.pane_with(area, "Macro F1", "raw → grounded", false);
         let mut list = List::new(board.systems.len());
@@ -78,24 +84,70 @@ impl Metrics {
         for (row, system) in list.window(inside).enumerate() {
             self.target(canvas::row(inside, row), Target::System(system));
         }
-        let f1 = |score: &Score| format!("{:>4}", text::rate(score.summary.average(Average::Macro).rates[Metric::F1]));
+        let f1 = |score: &Score| {
+            format!("{:>4}", text::rate(score.summary.average(Average::Macro).rates[Metric::F1]))
+        };
         list.draw(canvas, inside, false, |at| {
             let system = &board.systems[at];
             let tag = if as_legend { format!("{} ", plane::tag(board, at)) } else { String::new() };
-            let raw = Span::styled(f1(&system.raw), if system.raw.is_rules() { theme.strong } else { Style::new() });
-            let grounded = system.grounded.iter().flat_map(|s| [Span::styled(" →", theme.dim), Span::styled(f1(s), theme.strong)]);
+            let raw = Span::styled(
+                f1(&system.raw),
+                if system.raw.is_rules() { theme.strong } else { Style::new() },
+            );
+            let grounded = system
+                .grounded
+                .iter()
+                .flat_map(|s| [Span::styled(" →", theme.dim), Span::styled(f1(s), theme.strong)]);
             let name = Line::from(vec![Span::styled(tag, theme.accent), system.name().into()]);
             (name, [raw].into_iter().chain(grounded).collect())
         });
-        let published = board.points.iter().filter(|point| as_legend && point.mark == Mark::Published);
+        let published =
+            board.points.iter().filter(|point| as_legend && point.mark == Mark::Published);
         let top = board.systems.len() + 1;
         let inside = Rect { x: inside.x + 2, width: inside.width.saturating_sub(3), ..inside };
         for (at, point) in published.enumerate() {
-            canvas.line(canvas::row(inside, top), Line::styled("△ published, Iuliano et al.", theme.dim));
-            let name = vec![Span::styled(format!("{} ", plane::letter(at)), theme.warning), point.name.as_str().into()];
+            canvas.line(
+                canvas::row(inside, top),
+                Line::styled("△ published, Iuliano et al.", theme.dim),
+            );
+            let name = vec![
+                Span::styled(format!("{} ", plane::letter(at)), theme.warning),
+                point.name.as_str().into(),
+            ];
             canvas.line(canvas::row(inside, top + 1 + at), name);
         }
     }
+}
+
+/// Three rows. Returns where each cell is.
+fn matrix(
+    canvas: &mut Canvas,
+    area: Rect,
+    line: &metrics::Line,
+    selected: Option<Quadrant>,
+) -> Vec<(Rect, Quadrant)> {
+    let theme = canvas.theme;
+    let cell = |column: usize, row: usize| {
+        let x = area.x + LABEL_WIDTH + column as u16 * CELL_WIDTH;
+        Rect { x, width: CELL_WIDTH - 1, ..canvas::row(area, row) }.intersection(area)
+    };
+    for (at, (truth, verdict)) in
+        [("present ", "flagged"), ("absent ", "clear")].into_iter().enumerate()
+    {
+        canvas.line(cell(at, 0), Line::styled(truth, theme.dim).right_aligned());
+        canvas.line(canvas::row(area, at + 1), Line::styled(verdict, theme.dim));
+    }
+    let cells: Vec<_> = (0..4).map(|at| cell(at % 2, 1 + at / 2)).zip(Quadrant::iter()).collect();
+    for &(area, quadrant) in &cells {
+        let (mark, tint) =
+            if selected == Some(quadrant) { ('▸', theme.selection) } else { (' ', theme.bar) };
+        let style =
+            if matches!(quadrant, Quadrant::Tp | Quadrant::Tn) { theme.good } else { theme.bad };
+        let count = Line::styled(table::count(line, quadrant) + " ", theme.strong);
+        canvas.ends(area, Line::styled(format!("{mark}{quadrant}"), style), count);
+        canvas.tint(area, tint);
+    }
+    cells
 }
 
 /// What the figures leave out.
@@ -103,7 +155,10 @@ fn cautions(score: &Score, is_dataset: bool, theme: &Theme) -> Vec<Line<'static>
     let coverage = &score.coverage;
     let searched = is_dataset || score.summary.average(Average::Micro).total.is_reviewed();
     let cautions = [
-        (coverage.unanswered() > 0, format!("{} unanswered: {}", coverage.unanswered(), coverage.by_ending())),
+        (
+            coverage.unanswered() > 0,
+            format!("{} unanswered: {}", coverage.unanswered(), coverage.by_ending()),
+        ),
         (score.trained_on > 0, format!("† trained on {} of {}", score.trained_on, score.contracts)),
         (coverage.outdated > 0, format!("{} on code that has changed", coverage.outdated)),
         (!searched, "Recall needs a reviewed contract.".into()),
@@ -113,7 +168,10 @@ fn cautions(score: &Score, is_dataset: bool, theme: &Theme) -> Vec<Line<'static>
     let cautions = cautions.into_iter().filter(|(holds, _)| *holds);
     let mut lines: Vec<_> = cautions.map(|(_, text)| Line::styled(text, theme.warning)).collect();
     if coverage.unanswered() == 0 && !score.is_rules() {
-        lines.push(Line::styled(format!("{} answered, 0 unanswered", coverage.answered()), theme.dim));
+        lines.push(Line::styled(
+            format!("{} answered, 0 unanswered", coverage.answered()),
+            theme.dim,
+        ));
     }
     lines
 }

@@ -56,7 +56,11 @@ pub fn draw(board: &Board, shown: &Score, canvas: &mut Canvas, area: Rect) {
         .paint(|context| paint(board, theme, context));
     canvas.render(lines, plot);
     let mut marks = marks(board, theme);
-    marks.extend(place(shown).filter(|_| shown.terms.threshold.is_some()).map(|at| (at, "◆", String::new(), theme.accent)));
+    marks.extend(
+        place(shown)
+            .filter(|_| shown.terms.threshold.is_some())
+            .map(|at| (at, "◆", String::new(), theme.accent)),
+    );
     let cell = |(x, y): At| Rect {
         x: plot.x + (x * f64::from(plot.width - 1)).round() as u16,
         y: plot.y + ((1.0 - y) * f64::from(plot.height - 1)).round() as u16,
@@ -94,14 +98,22 @@ fn axes(canvas: &mut Canvas, plot: Rect) {
 
 fn paint(board: &Board, theme: &Theme, context: &mut Context) {
     let mut line = |from: At, to: At, style: Style| {
-        context.draw(&plot::Line::new(from.0, from.1, to.0, to.1, style.fg.unwrap_or(Color::Reset)));
+        context.draw(&plot::Line::new(
+            from.0,
+            from.1,
+            to.0,
+            to.1,
+            style.fg.unwrap_or(Color::Reset),
+        ));
         context.layer();
     };
     line((0.0, 0.0), (1.0, 1.0), theme.border);
     let mut systems: Vec<_> = board.systems.iter().enumerate().collect();
     systems.sort_by_key(|(at, _)| *at == board.selected);
     for (at, system) in systems {
-        if let Some((raw, grounded)) = place(&system.raw).zip(system.grounded.as_ref().and_then(place)) {
+        if let Some((raw, grounded)) =
+            place(&system.raw).zip(system.grounded.as_ref().and_then(place))
+        {
             line(raw, grounded, if at == board.selected { theme.accent } else { theme.dim });
         }
     }
@@ -112,13 +124,17 @@ fn paint(board: &Board, theme: &Theme, context: &mut Context) {
 /// Each point with its symbol and tag, those that matter most last.
 fn marks(board: &Board, theme: &Theme) -> Vec<(At, &'static str, String, Style)> {
     let published = board.points.iter().filter(|point| point.mark == Mark::Published).enumerate();
-    let mut marks: Vec<_> = published.map(|(at, point)| (point.at, "△", letter(at).into(), theme.warning)).collect();
+    let mut marks: Vec<_> =
+        published.map(|(at, point)| (point.at, "△", letter(at).into(), theme.warning)).collect();
     let others = (0..board.systems.len()).filter(|&at| at != board.selected);
     for at in others.chain([board.selected]) {
         let system = &board.systems[at];
         let style = if at == board.selected { theme.accent.bold() } else { theme.text };
-        marks.extend(system.grounded.as_ref().and_then(place).map(|to| (to, "●", String::new(), style)));
-        let (symbol, tag) = if system.raw.is_rules() { ("■", String::new()) } else { ("○", tag(board, at)) };
+        marks.extend(
+            system.grounded.as_ref().and_then(place).map(|to| (to, "●", String::new(), style)),
+        );
+        let (symbol, tag) =
+            if system.raw.is_rules() { ("■", String::new()) } else { ("○", tag(board, at)) };
         marks.extend(place(&system.raw).map(|at| (at, symbol, tag, style)));
     }
     marks

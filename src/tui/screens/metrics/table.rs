@@ -56,7 +56,12 @@ impl Metrics {
             (None, _) => None,
         };
         let view = (!score.is_rules()).then(|| score.view());
-        let parts = [Some(board.systems[board.selected].name()), runs, view, Some(score.terms.truth.to_string())];
+        let parts = [
+            Some(board.systems[board.selected].name()),
+            runs,
+            view,
+            Some(score.terms.truth.to_string()),
+        ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 
@@ -70,18 +75,21 @@ impl Metrics {
                 1 => "No model has answered here yet, and no finding is judged.",
                 _ => "Nothing of this system's is counted yet.",
             };
-            let advice = format!("{advice}\nPress {{screen_1}} for Triage, where you run a model and judge findings.");
+            let advice = format!(
+                "{advice}\nPress {{screen_1}} for Triage, where you run a model and judge findings."
+            );
             return canvas.empty(inside, &advice);
         }
         let quadrants = || Quadrant::iter().filter(|_| inside.width >= WITH_COUNTS);
-        let counts: String = quadrants().map(|quadrant| format!("{:>COUNT_WIDTH$}", quadrant.to_string())).collect();
-        headings(canvas, inside, "Class", &format!(" Prec  Rec Spec   F1    ±    J{counts}"));
+        let counts: String =
+            quadrants().map(|quadrant| format!("{:>COUNT_WIDTH$}", quadrant.to_string())).collect();
+        headings(canvas, inside, "Class", &format!("Prec  Rec Spec   F1    ±    J{counts}"));
         let lines: Vec<_> = self.lines(board).collect();
         self.rows.draw(canvas, body(inside), true, |at| {
             let (name, line) = lines[at];
             let style = if at < score.classes().len() { Style::new() } else { theme.strong };
             let mut figures = vec![
-                rate(line.rates[Metric::Precision], style),
+                Span::styled(text::rate(line.rates[Metric::Precision]), style),
                 rate(line.rates[Metric::Recall], style),
                 rate(line.rates[Metric::Specificity], style),
                 rate(line.rates[Metric::F1], style.patch(theme.accent)),
@@ -99,7 +107,10 @@ impl Metrics {
         });
         for (from_right, quadrant) in (1..).zip(quadrants().rev()) {
             let x = inside.right().saturating_sub(1 + from_right * COUNT_WIDTH as u16);
-            self.target(Rect { x, width: COUNT_WIDTH as u16, ..body(inside) }, Target::Cell(quadrant));
+            self.target(
+                Rect { x, width: COUNT_WIDTH as u16, ..body(inside) },
+                Target::Cell(quadrant),
+            );
         }
     }
 
@@ -122,7 +133,8 @@ impl Metrics {
                 .map(|metric| rate(summary.average(Average::Macro).rates[metric], Style::new()));
             let f1 = summary.average(Average::Weighted).rates[Metric::F1];
             let bar = text::gauge((f1.unwrap_or(0.0) * 1000.0) as u64, 1000, gauge + 6);
-            let weighted = [" ".into(), rate(f1, theme.strong), Span::styled(format!(" {bar}"), theme.accent)];
+            let weighted =
+                [" ".into(), rate(f1, theme.strong), Span::styled(format!(" {bar}"), theme.accent)];
             (threshold(&board.steps[at]).into(), macros.into_iter().chain(weighted).collect())
         });
     }

@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 
 use super::{Entry, Maker};
 use crate::{
- domain::Class,
+    domain::Class,
     exchange::table::{Cell, Table},
     metrics::{
         Average, Line,
@@ -100,7 +100,11 @@ impl Maker<'_> {
         {
             let facts = [&paper.name, &card.family, &card.parameters, &card.active, &card.context];
             let facts = facts.map(|fact| fact.as_str().into());
-            table.row(facts.into_iter().chain([Cell::Missing, "published: Iuliano et al., Table II".into()]));
+            table.row(
+                facts
+                    .into_iter()
+                    .chain([Cell::Missing, "published: Iuliano et al., Table II".into()]),
+            );
         }
         table
     }

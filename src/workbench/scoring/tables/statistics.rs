@@ -21,7 +21,9 @@ const COMPARED: [(Average, Metric); 6] = [
 
 impl Maker<'_> {
     pub(super) fn intervals(&self) -> Table {
-        let columns = ["P", "R", "F1", "J"].into_iter().flat_map(|name| [name.into(), format!("{name} low"), format!("{name} high")]);
+        let columns = ["P", "R", "F1", "J"]
+            .into_iter()
+            .flat_map(|name| [name.into(), format!("{name} low"), format!("{name} high")]);
         let mut table = self.start("95% intervals", ["Class".into()].into_iter().chain(columns));
         for score in self.scores() {
             table.group();
@@ -37,7 +39,10 @@ impl Maker<'_> {
                 table.row(Entry::of(score).row([name.into()].into_iter().chain(cells)));
             }
         }
-        table.note(format!("Precision, recall, F1 and Youden's J, with percentiles of {}.", self.draws()));
+        table.note(format!(
+            "Precision, recall, F1 and Youden's J, with percentiles of {}.",
+            self.draws()
+        ));
         table
     }
 
