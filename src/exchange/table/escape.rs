@@ -9,6 +9,19 @@ pub fn spreadsheet(text: &str) -> String {
     format!("{}{text}", if is_formula { "'" } else { "" })
 }
 
+/// A whole document, with the same values, in which nothing can steer a terminal or hide in it.
+pub fn json(value: &serde_json::Value) -> String {
+    let mut escaped = String::new();
+    for c in format!("{value:#}\n").chars() {
+        if c < '\x7f' || visible(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+            escaped.push(c);
+        } else {
+            escaped.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    escaped
+}
+
 pub fn markdown(text: &str) -> String {
     let text: Vec<char> = visible_line(text).chars().collect();
     let in_word = |at: usize| {

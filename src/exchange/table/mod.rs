@@ -166,7 +166,7 @@ impl Table {
     /// One object in JSON; else the tables in turn, with an empty line between.
     pub fn render_all(tables: &[Self], format: Format) -> String {
         let write = match format {
-            Format::Json => return format!("{:#}\n", Value::from(Self::json(tables))),
+            Format::Json => return escape::json(&Self::json(tables).into()),
             Format::Text => write::text,
             Format::Csv => write::csv,
             Format::Markdown => write::markdown,

@@ -7,7 +7,7 @@ use crate::{
     domain::{ClassId, SystemId, Truth},
     exchange::{
         roc::{self, Mark, Point},
-        table::{Format, Table},
+        table::{Format, Table, escape},
     },
     metrics::{Average, Bootstrap, Summary},
     workbench::Workbench,
@@ -100,7 +100,7 @@ impl Workbench {
 impl Report<'_> {
     pub fn render(&self, format: Format) -> String {
         if format == Format::Json {
-            return format!("{:#}\n", json::report(self, &self.tables));
+            return escape::json(&json::report(self, &self.tables));
         }
         // A CSV file is one table.
         let wanted =

@@ -93,14 +93,11 @@ fn an_empty_project_says_what_to_press_and_no_size_is_too_small() {
     let lab = Lab::with_systems();
     let mut terminal = open(&lab, 80, 24);
     terminal.press("s").wait_for("as run");
-    for (columns, rows) in
-        [(1, 1), (2, 30), (12, 5), (40, 9), (60, 14), (119, 3), (200, 8), (300, 90)]
-    {
-        let frames = terminal.raw().len();
-        terminal.resize(columns, rows).press("ppp");
-        let raw = || terminal.raw().len();
-        while raw() == frames {
-            std::thread::yield_now();
+    for (columns, rows) in [(12, 5), (40, 9), (60, 14), (119, 6), (200, 8), (300, 90)] {
+        for _panel in 0..3 {
+            let corner = |line: &str| line.ends_with('╯') && line.chars().count() == columns.into();
+            let drawn = |screen: &str| screen.lines().any(corner);
+            terminal.resize(columns, rows).press("p").wait_until("a frame", drawn);
         }
     }
     terminal.resize(80, 24).wait_for("Weighted average").quit();

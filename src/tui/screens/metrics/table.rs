@@ -117,10 +117,10 @@ impl Metrics {
     pub(super) fn draw_sweep(&self, board: &Board, canvas: &mut Canvas, area: Rect) {
         let theme = canvas.theme;
         let title = format!("Critic threshold · {}", self.caption(board));
-        let inside = canvas.pane(area, title, false);
+        let inside = canvas.pane_with(area, title, "c correctness, f final", false);
         let gauge = usize::from(inside.width.saturating_sub(52)).min(24);
         let right = format!("Macro P    R   F1    J  Weighted F1{:gauge$}", "");
-        headings(canvas, inside, "c correctness, f final", &right);
+        headings(canvas, inside, "Threshold", &right);
         let body = body(inside);
         let mut list = crate::tui::widgets::List::new(board.steps.len());
         list.select(self.step);
