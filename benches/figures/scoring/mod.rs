@@ -1,5 +1,6 @@
 //! Figures of scoring.
 
+mod compare;
 mod recorded;
 mod speed;
 
@@ -9,4 +10,5 @@ pub const FIGURES: &[Figure] = &[
     ("scoring-thesis", recorded::thesis),
     ("scoring-grounded", recorded::grounded),
     ("scoring-speed", speed::fifty_thousand),
+    ("scoring-compare", compare::four_panes),
 ];

@@ -8,7 +8,7 @@ mod picker;
 
 pub use confirm::Confirm;
 pub use form::Form;
-pub use models::models;
+pub use models::{models, models_after};
 pub use page::Page;
 pub use picker::{Choice, Picker};
 use ratatui::layout::Rect;

@@ -10,6 +10,17 @@ pub fn models<M>(
     current: Option<&str>,
     message: fn(String) -> M,
 ) -> Picker<M> {
+    models_after(title, Vec::new(), listings, current, message)
+}
+
+/// The same, under other choices.
+pub fn models_after<M>(
+    title: &str,
+    others: Vec<Choice<M>>,
+    listings: &[Listing],
+    current: Option<&str>,
+    message: fn(String) -> M,
+) -> Picker<M> {
     let mut listings = Vec::from_iter(listings);
     listings.sort_by_key(|listing| !listing.ready);
     let choice = |listing: &&Listing| {
@@ -22,7 +33,11 @@ pub fn models<M>(
         };
         Choice::new(&*listing.name, note, message(listing.name.clone()))
     };
-    Picker::new(title, listings.iter().map(choice))
-        .at(listings.iter().position(|listing| Some(&*listing.name) == current))
+    let at = listings
+        .iter()
+        .position(|listing| Some(&*listing.name) == current)
+        .map(|at| at + others.len());
+    Picker::new(title, others.into_iter().chain(listings.iter().map(choice)))
+        .at(at)
         .or_typed("a name, a GGUF's path, hf:OWNER/REPO or NAME@URL", message)
 }

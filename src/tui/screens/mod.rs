@@ -1,5 +1,6 @@
 //! The screens, a folder each.
 
+mod compare;
 mod metrics;
 mod models;
 mod triage;
@@ -11,6 +12,7 @@ use super::tab::{Tab, tab};
 #[rustfmt::skip]
 pub(super) fn all() -> Vec<Box<dyn Tab>> {
     vec![
+        tab::<compare::Compare>(),
         tab::<metrics::Metrics>(),
         tab::<models::Models>(),
         tab::<triage::Triage>(),

@@ -115,6 +115,19 @@ impl Workbench {
         }))))
     }
 
+    /// A finished attempt is never made again, so asking again means the next run.
+    pub fn plan_next_run(&self, order: RunOrder, path: ContractPath) -> Result<Work> {
+        let content = &self.contract(&path)?.content;
+        let order = RunOrder { contracts: Selection::One(path.clone()), ..order };
+        let name = self.plan_run(&order)?.title();
+        let system = self.ledger.systems().filter(|(_, system)| system.name == name).last();
+        let attempts = system.map_or(&[][..], |(id, _)| self.ledger.runs(id, &path));
+        let finished = attempts.iter().filter(|stored| {
+            stored.summary.ending.is_final() && stored.summary.content == *content
+        });
+        self.plan_run(&RunOrder { runs: Some(finished.count() as u32 + 1), ..order })
+    }
+
     pub(super) fn protocol_for(&self, order: &RunOrder) -> Result<Protocol> {
         let default = if order.prose_of.is_some() { "two-step" } else { self.default_protocol() };
         let name = order.protocol.as_deref().unwrap_or(default);

@@ -93,12 +93,17 @@ fn an_empty_project_says_what_to_press_and_no_size_is_too_small() {
     let lab = Lab::with_systems();
     let mut terminal = open(&lab, 80, 24);
     terminal.press("s").wait_for("as run");
-    for (columns, rows) in [(12, 5), (40, 9), (60, 14), (119, 6), (200, 8), (300, 90)] {
-        for _panel in 0..3 {
-            let corner = |line: &str| line.ends_with('╯') && line.chars().count() == columns.into();
-            let drawn = |screen: &str| screen.lines().any(corner);
-            terminal.resize(columns, rows).press("p").wait_until("a frame", drawn);
-        }
+    for _panel in 0..3 {
+        try_sizes(terminal.press("p"));
     }
     terminal.resize(80, 24).wait_for("Weighted average").quit();
+}
+
+/// Waits for a whole frame at each.
+pub fn try_sizes(terminal: &mut Terminal) {
+    for (columns, rows) in [(300, 90), (200, 8), (119, 6), (60, 14), (40, 9), (12, 5)] {
+        let corner =
+            |line: &str| line.ends_with('╯') && line.chars().count() == usize::from(columns);
+        terminal.resize(columns, rows).wait_until("a frame", |screen| screen.lines().any(corner));
+    }
 }

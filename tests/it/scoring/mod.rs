@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod command;
+mod compare_screen;
 mod conventions;
 mod judged;
 mod metrics_screen;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, ensure};
+use anyhow::ensure;
 
 use super::{
     Triage,
@@ -18,8 +18,8 @@ use crate::{
         widgets::Field,
     },
     workbench::{
-        Row, Workbench,
-        jobs::{JobId, Question, RunOrder, Selection, Status, Work},
+        Row,
+        jobs::{JobId, Question, RunOrder, Selection, Status},
     },
 };
 
@@ -129,7 +129,7 @@ impl Triage {
             Action::Run => {
                 let order = Self::order(fx);
                 fx.start(
-                    move |workbench| Ok(vec![one_more_run(workbench, order, path)?]),
+                    move |workbench| Ok(vec![workbench.plan_next_run(order, path)?]),
                     Message::Started,
                 );
             }
@@ -213,17 +213,4 @@ impl Triage {
         }
         fx.jobs.cancel_all();
     }
-}
-
-/// A finished attempt is never made again, so asking again means the next run.
-fn one_more_run(workbench: &Workbench, order: RunOrder, path: ContractPath) -> Result<Work> {
-    let content = &workbench.contract(&path)?.content;
-    let order = RunOrder { contracts: Selection::One(path.clone()), ..order };
-    let name = workbench.plan_run(&order)?.title();
-    let system = workbench.ledger.systems().filter(|(_, system)| system.name == name).last();
-    let attempts = system.map_or(&[][..], |(id, _)| workbench.ledger.runs(id, &path));
-    let finished = attempts
-        .iter()
-        .filter(|stored| stored.summary.ending.is_final() && stored.summary.content == *content);
-    workbench.plan_run(&RunOrder { runs: Some(finished.count() as u32 + 1), ..order })
 }
