@@ -54,7 +54,8 @@ impl Cell {
     }
 
     pub fn decimal(value: f64, decimals: usize) -> Self {
-        Self::shown(format!("{value:.decimals$}"), value)
+        let rounds_to_zero = (value * 10_f64.powi(decimals as i32)).round() == 0.0;
+        Self::shown(format!("{:.decimals$}", if rounds_to_zero { 0.0 } else { value }), value)
     }
 
     fn text(&self) -> &str {

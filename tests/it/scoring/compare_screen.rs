@@ -71,8 +71,8 @@ fn four_panes_at_80x24_and_wide() {
     let lab = four();
     let mut terminal = open(&lab, 80, 24);
     insta::assert_snapshot!("narrow", panes(terminal.wait_for("looped")));
-    terminal.resize(168, 30).wait_for("Denial of");
-    insta::assert_snapshot!("wide", panes(terminal.wait_for("Q8_0")));
+
+    insta::assert_snapshot!("wide", panes(terminal.resize(190, 24).wait_for("Q8_0")));
 }
 
 #[test]
@@ -89,13 +89,13 @@ fn a_key_walks_the_disagreements_across_contracts() {
     let lab = four();
     let mut terminal = open(&lab, 120, 30);
     terminal.wait_for("2. Unchecked calls").press("n").wait_gone("2. Unchecked calls");
-    terminal.wait_for("Reentrancy is supported").wait_for("pays before");
+    terminal.wait_for("Reentrancy is supported").wait_for("clears the balance");
     terminal
         .press("n")
         .wait_for("Unchecked Calls is")
         .wait_for("It says nothing of Unchecked Calls.");
     terminal.press("n").wait_for("Shelf.sol 3/3").wait_for("Reentrancy is refuted");
-    terminal.press("N").wait_for("Bank.sol 1/3").press(ESC).wait_for("pays before");
+    terminal.press("N").wait_for("Bank.sol 1/3").press(ESC).wait_for("clears the balance");
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn one_failing_pane_leaves_the_others_running() {
     terminal.wait_for("PUBLISHED");
     add(&mut terminal, 'A', "good", &good);
     add(&mut terminal, 'B', "bad", &bad);
-    terminal.press("r").wait_for("✗ failed").wait_for("LIVE").wait_for("pays before");
+    terminal.press("r").wait_for("✗ failed").wait_for("LIVE").wait_for("clears the balance");
     assert!(!terminal.text().contains("local only"));
     gate.open();
     terminal.wait_for("answered").wait_for("● ✓");

@@ -3,7 +3,10 @@ use crate::support::terminal::{ENTER, LEFT, RIGHT, TAB, Terminal};
 
 fn open(lab: &Lab, columns: u16, rows: u16) -> Terminal {
     let mut terminal = Terminal::sized(&lab.home, "set --session s.audit", columns, rows);
-    terminal.wait_for("Metrics").press("4").wait_for("Macro F1");
+    terminal.wait_for("all classes").press("4").wait_for("Macro F1");
+    if lab.workbench.ledger.system(&super::id("eager")).is_some() {
+        terminal.wait_gone("╭ the rules alone").click("eager   ").wait_for("╭ eager");
+    }
     terminal
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ratatui::{
-    layout::{Margin, Rect},
+    layout::Rect,
     style::Style,
     text::{Line, Span},
 };
@@ -15,7 +15,7 @@ use crate::{
     workbench::scoring::{Kind, Published, published},
 };
 
-const NAMES: u16 = 17;
+const NAMES: u16 = 16;
 /// The family, two rows for the name, and the headings.
 const HEAD: usize = 4;
 
@@ -39,16 +39,16 @@ impl Table {
             Span::styled("PUBLISHED", theme.warning.bold()),
             " · Iuliano et al., Table III".into(),
         ]);
-        let inside = canvas
-            .pane_with(area, title, "on SmartBugs; not run here", false)
-            .inner(Margin::new(1, 0));
+        let inside = canvas.pane_with(area, title, "on SmartBugs; not run here", false);
+        let inside = Rect { x: inside.x + 1, width: inside.width.saturating_sub(1), ..inside };
         let averages =
             [Average::Macro, Average::Micro].map(|average| (average.name(), theme.strong));
         let names = self.classes.iter().map(|class| (class.short(), Style::new())).chain(averages);
         for (row, (name, style)) in names.enumerate() {
             canvas.line(canvas::row(inside, HEAD + row), Line::styled(name, style));
         }
-        let width = (inside.width.saturating_sub(NAMES) / self.models.len().max(1) as u16).min(34);
+        let width =
+            (inside.width.saturating_sub(NAMES + 1) / self.models.len().max(1) as u16).min(34);
         for (at, model) in (0..).zip(&self.models) {
             let column = Rect {
                 x: inside.x + NAMES + at * width + 1,

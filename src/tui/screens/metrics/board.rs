@@ -12,6 +12,8 @@ use crate::{
 };
 
 pub struct Board {
+    /// What it was asked for.
+    pub selection: Selection,
     /// The rules alone come last.
     pub systems: Vec<Standing>,
     pub selected: usize,
@@ -45,7 +47,7 @@ impl Standing {
 }
 
 impl Board {
-    pub fn read(workbench: &Workbench, selection: &Selection, one_run: bool) -> Result<Self> {
+    pub fn read(workbench: &Workbench, selection: Selection, one_run: bool) -> Result<Self> {
         let report =
             workbench.scores(&Request { truth: Some(selection.truth), ..Request::default() })?;
         let in_view = |view| report.scores.iter().filter(move |score| score.terms.view == view);
@@ -66,6 +68,7 @@ impl Board {
             None => score,
         };
         Ok(Self {
+            selection,
             steps: steps.map(in_run).collect(),
             systems,
             selected,

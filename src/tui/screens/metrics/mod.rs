@@ -40,8 +40,6 @@ pub struct Metrics {
     step: usize,
     one_run: bool,
     panel: Panel,
-    /// Whether a system was chosen here, be it the rules alone.
-    has_chosen: bool,
     /// What a click can land on, as last drawn.
     targets: RefCell<Vec<(Rect, Target)>>,
 }
@@ -124,7 +122,8 @@ impl Screen for Metrics {
         let main = main.min(area.height.saturating_sub(MATRIX_HEIGHT - 1));
         let [main, below, last] =
             canvas::rows(area, [Length(main), Fill(1), Length(if has_room { sweep } else { 0 })]);
-        let [matrix, systems] = canvas::columns(below, [Length(39), Fill(1)]);
+        let [matrix, systems] =
+            canvas::columns(below, [Length((below.width / 2).min(39)), Fill(1)]);
         if is_wide {
             plane::draw(board, self.score(board), canvas, side);
         }
@@ -150,13 +149,9 @@ impl Screen for Metrics {
 
 impl Metrics {
     fn ask(&self, fx: &mut Effects<Message>) {
-        let (mut selection, one_run, has_chosen) =
-            (fx.shared.selection.clone(), self.one_run, self.has_chosen);
+        let (selection, one_run) = (fx.shared.selection.clone(), self.one_run);
         fx.ask("board", move |workbench| {
-            if selection.system.is_none() && !has_chosen {
-                selection.system = workbench.scored_systems().first().copied().cloned();
-            }
-            Ok(Message::Board(Board::read(workbench, &selection, one_run)?.into()))
+            Ok(Message::Board(Board::read(workbench, selection, one_run)?.into()))
         });
     }
 
@@ -169,8 +164,9 @@ impl Metrics {
         if self.panel == Panel::Sweep && !board.has_sweep() {
             self.panel = Panel::Table;
         }
-        if !self.has_chosen && fx.shared.selection.system.is_none() {
-            fx.shared.selection.system = board.systems[board.selected].id().cloned();
+        // Triage chooses the first system, and may have done so meanwhile.
+        if board.selection != fx.shared.selection {
+            self.ask(fx);
         }
         self.board = Some(board);
     }
@@ -227,7 +223,7 @@ impl Metrics {
     fn choose(&mut self, system: usize, fx: &mut Effects<Message>) {
         let system = self.board.as_ref().and_then(|board| board.systems.get(system));
         fx.shared.selection.system = system.and_then(|system| system.id().cloned());
-        self.has_chosen = true;
+
         self.ask(fx);
     }
 

@@ -2,10 +2,8 @@
 
 use ratatui::{
     layout::Rect,
-    style::{Color, Style},
-    symbols::Marker,
+    style::Style,
     text::{Line, Span},
-    widgets::canvas::{self as plot, Context},
 };
 
 use super::Board;
@@ -48,25 +46,29 @@ pub fn draw(board: &Board, shown: &Score, canvas: &mut Canvas, area: Rect) {
     let plot = Rect { x: inside.x + AXIS, y: inside.y + 1, width, height };
     canvas.line(inside, Line::styled(" recall", theme.dim));
     axes(canvas, plot);
-    let lines = plot::Canvas::default()
-        .marker(Marker::Braille)
-        .background_color(theme.text.bg.unwrap_or_default())
-        .x_bounds([0.0, 1.0])
-        .y_bounds([0.0, 1.0])
-        .paint(|context| paint(board, theme, context));
-    canvas.render(lines, plot);
-    let mut marks = marks(board, theme);
-    marks.extend(
-        place(shown)
-            .filter(|_| shown.terms.threshold.is_some())
-            .map(|at| (at, "◆", String::new(), theme.accent)),
-    );
     let cell = |(x, y): At| Rect {
         x: plot.x + (x * f64::from(plot.width - 1)).round() as u16,
         y: plot.y + ((1.0 - y) * f64::from(plot.height - 1)).round() as u16,
         width: 1,
         height: 1,
     };
+    for (from, to, style) in lines(board, theme) {
+        let (start, end) = (cell(from), cell(to));
+        // Chance needs only a dot in each row.
+        let across =
+            if from == (0.0, 0.0) && to == (1.0, 1.0) { 0 } else { start.x.abs_diff(end.x) };
+        let dots = start.y.abs_diff(end.y).max(across);
+        for share in (1..dots).map(|dot| f64::from(dot) / f64::from(dots)) {
+            let at = (from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share);
+            canvas.line(cell(at), Span::styled("·", style));
+        }
+    }
+    let mut marks = marks(board, theme);
+    marks.extend(
+        place(shown)
+            .filter(|_| shown.terms.threshold.is_some())
+            .map(|at| (at, "◆", String::new(), theme.accent)),
+    );
     // Tags first, so that none hides a point.
     for (at, _, tag, style) in &marks {
         let taken = |area: Rect| marks.iter().any(|mark| cell(mark.0).intersects(area));
@@ -96,29 +98,22 @@ fn axes(canvas: &mut Canvas, plot: Rect) {
     canvas.line(labels, Line::styled("false positive rate", dim).centered());
 }
 
-fn paint(board: &Board, theme: &Theme, context: &mut Context) {
-    let mut line = |from: At, to: At, style: Style| {
-        context.draw(&plot::Line::new(
-            from.0,
-            from.1,
-            to.0,
-            to.1,
-            style.fg.unwrap_or(Color::Reset),
-        ));
-        context.layer();
-    };
-    line((0.0, 0.0), (1.0, 1.0), theme.border);
-    let mut systems: Vec<_> = board.systems.iter().enumerate().collect();
-    systems.sort_by_key(|(at, _)| *at == board.selected);
-    for (at, system) in systems {
-        if let Some((raw, grounded)) =
-            place(&system.raw).zip(system.grounded.as_ref().and_then(place))
-        {
-            line(raw, grounded, if at == board.selected { theme.accent } else { theme.dim });
-        }
+/// Chance, each system's move, and the selected system's path over the thresholds.
+fn lines(board: &Board, theme: &Theme) -> Vec<(At, At, Style)> {
+    let mut lines = vec![((0.0, 0.0), (1.0, 1.0), theme.dim)];
+    for at in selected_last(board) {
+        let system = &board.systems[at];
+        let style = if at == board.selected { theme.accent.bold() } else { theme.dim };
+        let ends = place(&system.raw).zip(system.grounded.as_ref().and_then(place));
+        lines.extend(ends.map(|(raw, grounded)| (raw, grounded, style)));
     }
     let curve: Vec<At> = board.steps.iter().skip(1).filter_map(place).collect();
-    curve.windows(2).for_each(|pair| line(pair[0], pair[1], theme.good));
+    lines.extend(curve.windows(2).map(|pair| (pair[0], pair[1], theme.good)));
+    lines
+}
+
+fn selected_last(board: &Board) -> impl Iterator<Item = usize> {
+    (0..board.systems.len()).filter(|&at| at != board.selected).chain([board.selected])
 }
 
 /// Each point with its symbol and tag, those that matter most last.
@@ -126,10 +121,9 @@ fn marks(board: &Board, theme: &Theme) -> Vec<(At, &'static str, String, Style)>
     let published = board.points.iter().filter(|point| point.mark == Mark::Published).enumerate();
     let mut marks: Vec<_> =
         published.map(|(at, point)| (point.at, "△", letter(at).into(), theme.warning)).collect();
-    let others = (0..board.systems.len()).filter(|&at| at != board.selected);
-    for at in others.chain([board.selected]) {
+    for at in selected_last(board) {
         let system = &board.systems[at];
-        let style = if at == board.selected { theme.accent.bold() } else { theme.text };
+        let style = if at == board.selected { theme.accent.bold() } else { theme.strong };
         marks.extend(
             system.grounded.as_ref().and_then(place).map(|to| (to, "●", String::new(), style)),
         );
