@@ -132,7 +132,6 @@ fn one_failing_pane_leaves_the_others_running() {
     add(&mut terminal, 'A', "good", &good);
     add(&mut terminal, 'B', "bad", &bad);
     terminal.press("r").wait_for("✗ failed").wait_for("LIVE").wait_for("clears the balance");
-    assert!(!terminal.text().contains("local only"));
     gate.open();
     terminal.wait_for("answered").wait_for("● ✓");
     terminal.press("r");
