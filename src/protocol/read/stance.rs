@@ -38,7 +38,7 @@ const FLAW: &str = r"(?: vulnerab\w+|susceptib\w+|prone|exposed?|exploitable|iss
     |problems?|threats?|attacks?|signs?|evidence|indications?|instances?|affected|suffer\w*|exhibit\w* )";
 const GUARD: &str = r"(?: check\w*|validat\w+|verif\w+|protect\w*|restrict\w*|guard\w*|safeguards?|handl\w+
     |prevent\w*|safe\x20?math|safe|secure|modifiers?|access~controls?|authoriz\w+|authenticat\w+
-    |permissions?|enforc\w+|measures|mitigat\w+|limits?|limited|follow\w*|ensure\w*|account~for
+    |permissions?|enforc\w+|measures|mitigat\w+|limits?|limited|follows?|ensure\w*|account~for
     |reverts?|truly|consistently|updated?|reset )";
 /// Words between a negation and its object, short of the end of the phrase.
 const GAP: &str = r"(?: [^\w,;]+ \w+ )";
