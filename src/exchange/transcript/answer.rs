@@ -67,13 +67,15 @@ fn verdicts(
     taxonomy: &Taxonomy,
 ) -> (Reader, Result<Verdicts, Unanswered>) {
     let unreadable = |why| Unanswered(Ending::Unreadable, why);
+    // An analyzer makes nine zeros of an empty answer, and that is no clean contract.
+    let is_empty = line.text(Step::DETECTION).is_some_and(|text| text.trim().is_empty());
     // Only an export means it when it gives no verdict at all.
     if let Some(given) = given.filter(|given| !given.is_empty() || line.reader.is_some()) {
         (line.reader.unwrap_or(Reader::Given), Ok(given))
-    } else if let Some(analysis) = line.text(Step::ANALYSIS) {
+    } else if let Some(analysis) = line.text(Step::ANALYSIS).filter(|_| !is_empty) {
         let read = read::analysis(analysis, taxonomy);
         (Reader::Analyzer, read.ok_or(unreadable("the analysis holds no verdict")))
-    } else if let Some(prose) = line.text(Step::DETECTION).filter(|text| !text.trim().is_empty()) {
+    } else if let Some(prose) = line.text(Step::DETECTION).filter(|_| !is_empty) {
         let read = Some(read::prose(prose, taxonomy)).filter(|verdicts| !verdicts.is_empty());
         let read = match LoopGuard::new().push(prose) {
             true => Err(Unanswered(Ending::Looped, LoopGuard::PROBLEM)),

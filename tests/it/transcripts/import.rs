@@ -43,6 +43,7 @@ fn what_is_no_answer_is_never_clean() {
     let home = dataset();
     let cases = [
         (json!({}), "failed"),
+        (json!({"detection": "", "analysis": "Reentrancy: 0"}), "failed"),
         (json!({"detection": " \n", "verdicts": {}, "findings": []}), "failed"),
         (json!({"detection": "Hello!"}), "unreadable"),
         (json!({"detection": CLAIM, "analysis": ""}), "unreadable"),
@@ -51,12 +52,12 @@ fn what_is_no_answer_is_never_clean() {
     ];
     let lines = (1..).zip(&cases).map(|(run, (keys, _))| line(run, keys.clone()));
     home.write("t.jsonl", lines.collect::<String>());
-    assert_eq!(home.json("import t.jsonl --dataset set")["systems"][0]["unanswered"], 6);
+    assert_eq!(home.json("import t.jsonl --dataset set")["systems"][0]["unanswered"], 7);
     for (attempt, (_, status)) in exported(&home, "set").iter().zip(cases) {
         assert_eq!((&attempt["status"], &attempt["verdicts"]), (&json!(status), &json!({})));
     }
     let score = &home.json("score set")["systems"][0];
-    assert_eq!((&score["answered"], &score["unanswered"]), (&json!(0), &json!(6)));
+    assert_eq!((&score["answered"], &score["unanswered"]), (&json!(0), &json!(7)));
 }
 
 #[test]
