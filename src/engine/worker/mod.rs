@@ -39,6 +39,7 @@ const GATHER: Duration = Duration::from_millis(3);
 /// Serves one model until the parent ends.
 pub fn serve() -> Result<()> {
     step_back();
+    return_freed_memory();
     let line = io::stdin().lines().next().context("solscope starts its workers itself")??;
     let load = serde_json::from_str(&line).context("solscope starts its workers itself")?;
     let (sender, orders) = mpsc::channel();
@@ -101,6 +102,16 @@ fn step_back() {
     };
     #[cfg(target_os = "linux")]
     let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+}
+
+/// Left alone, glibc comes to keep buffers as large as the shelf's in its heap, which then grows.
+fn return_freed_memory() {
+    // SAFETY: it only tunes the allocator, before any other thread runs.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
+    }
 }
 
 /// How many tokens two sequences share at their start.
