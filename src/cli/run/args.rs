@@ -70,7 +70,7 @@ pub struct Args {
     /// Print exactly what would be sent, and send nothing
     #[arg(long)]
     pub(super) dry_run: bool,
-    /// Exit with 1 if a model claims something with evidence at this level or above
+    /// Exit with 1 if a model claims something with evidence at this level or above, or gives no verdict
     #[arg(long, value_name = "EVIDENCE")]
     #[arg(value_parser = grade(&["supported", "possible"]))]
     pub(super) fail_on: Option<Grade>,

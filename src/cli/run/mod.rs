@@ -130,7 +130,13 @@ fn conclude(workbench: &Workbench, systems: &[SystemId], args: &Args) -> Result<
     if failing > 0 {
         notice(format!("--fail-on {least}: {} at that level or above", count(failing, "finding")));
     }
-    Ok(failing > 0)
+    if claims.unanswered > 0 {
+        notice(format!(
+            "--fail-on {least}: {} gave no verdict",
+            count(claims.unanswered, "attempt")
+        ));
+    }
+    Ok(failing + claims.unanswered > 0)
 }
 
 fn dry_run(workbench: &Workbench, order: &RunOrder, format: Format) -> Result<Exit> {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::{
-    domain::{Grade, Ruling, SystemId},
+    domain::{Ending, Grade, Ruling, SystemId, text::count},
     exchange::table::{Cell, Table},
     workbench::{Member, Origin, Row, Workbench},
 };
@@ -12,23 +12,32 @@ use crate::{
 const UPHELD_FROM: f64 = 5.0;
 
 #[derive(Default)]
-pub struct Claims(Vec<Row>);
+pub struct Claims {
+    rows: Vec<Row>,
+    /// Attempts with no verdict, whose silence must not pass for a clean contract.
+    pub unanswered: usize,
+}
 
 impl Workbench {
     /// Without those that their own protocol turned down, or that a person rejected.
     pub fn claims(&self, systems: &[SystemId]) -> Result<Claims> {
-        let mut claims = Vec::new();
+        let mut claims = Claims::default();
         for contract in self.corpus.asked() {
-            if systems.iter().all(|system| self.ledger.runs(system, &contract.path).is_empty()) {
+            let runs = Vec::from_iter(
+                systems.iter().flat_map(|system| self.ledger.runs(system, &contract.path)),
+            );
+            if runs.is_empty() {
                 continue;
             }
+            claims.unanswered +=
+                runs.iter().filter(|run| run.summary.ending != Ending::Answered).count();
             let stands = |row: &&Row| {
                 !row.ruling().is_some_and(Ruling::is_rejection)
                     && row.members.iter().any(|member| self.upholds(member, row, systems))
             };
-            claims.extend(self.rows(&contract.path)?.iter().filter(stands).cloned());
+            claims.rows.extend(self.rows(&contract.path)?.iter().filter(stands).cloned());
         }
-        Ok(Claims(claims))
+        Ok(claims)
     }
 
     fn upholds(&self, member: &Member, row: &Row, systems: &[SystemId]) -> bool {
@@ -49,13 +58,13 @@ impl Workbench {
 
 impl Claims {
     pub fn at_least(&self, least: Grade) -> usize {
-        self.0.iter().filter(|row| row.evidence.grade >= least).count()
+        self.rows.iter().filter(|row| row.evidence.grade >= least).count()
     }
 
     pub fn table(&self) -> Table {
         let mut table =
             Table::new("findings", ["Contract", "Line", "Finding", "Function", "Rank", "Evidence"]);
-        for row in &self.0 {
+        for row in &self.rows {
             let place = &row.finding.place;
             table.row([
                 row.subject.contract.as_str().into(),
@@ -66,7 +75,13 @@ impl Claims {
                 row.evidence.grade.to_string().into(),
             ]);
         }
-        table.note(match self.0.len() {
+        if self.unanswered > 0 {
+            table.note(format!(
+                "{} went unanswered, so this list may be incomplete.",
+                count(self.unanswered, "attempt")
+            ));
+        }
+        table.note(match self.rows.len() {
             0 => "No finding stands.",
             _ => "Open the same path with `solscope` to read and judge them.",
         });

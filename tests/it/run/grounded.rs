@@ -127,4 +127,5 @@ fn fail_on_counts_what_the_model_upholds() {
     assert_eq!(exit(&doubter, "doubter", "supported"), Some(0));
     assert_eq!(exit(&doubter, "doubter", "possible"), Some(1));
     assert_eq!(exit(&Server::start(auditor), "auditor", "supported"), Some(1));
+    assert_eq!(exit(&Server::start(|_| Reply::text("Hm.")), "silent", "supported"), Some(1));
 }
