@@ -9,7 +9,8 @@ use plotters::{
 use crate::domain::text::visible_line;
 
 const PLANE: u32 = 560;
-const LEGEND: u32 = 330;
+/// Enough for a letter of the legend.
+const LETTER: u32 = 8;
 const LINE: i32 = 22;
 /// Okabe and Ito's colours, which stay apart for colour-blind readers.
 const COLOURS: [RGBColor; 6] = [
@@ -46,7 +47,9 @@ type Plane<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64
 pub fn svg(title: &str, points: &[Point]) -> Result<String> {
     let mut svg = String::new();
     let height = PLANE.max(LINE as u32 * (points.len() as u32 + 7));
-    let page = SVGBackend::with_string(&mut svg, (PLANE + LEGEND, height)).into_drawing_area();
+    let longest = points.iter().map(|point| point.name.chars().count() as u32).max();
+    let width = PLANE + LETTER * (longest.unwrap_or(0) + 20);
+    let page = SVGBackend::with_string(&mut svg, (width, height)).into_drawing_area();
     page.fill(&WHITE)?;
     draw(&page, title, points)?;
     page.present()?;
@@ -71,7 +74,13 @@ fn draw(page: &Area, title: &str, points: &[Point]) -> Result<()> {
             page.draw(&Circle::new(end, 5, colour.filled()))?;
         }
         mark(page, (x, y), point.mark, colour)?;
-        write(page, (x + 8, y + 2), &(at + 1).to_string(), colour)?;
+        let crowds = |other: &Point| {
+            let (other_x, other_y) = plane.backend_coord(&other.at);
+            (1..32).contains(&(other_x - x)) && (other_y - y).abs() < 16
+        };
+        let number = (at + 1).to_string();
+        let offset = if points.iter().any(crowds) { -10 - 8 * number.len() as i32 } else { 9 };
+        write(page, (x + offset, y - 2), &number, colour)?;
 
         let y = 56 + LINE * at as i32;
         let source = if point.mark == Mark::Published { ", published" } else { "" };
@@ -82,6 +91,9 @@ fn draw(page: &Area, title: &str, points: &[Point]) -> Result<()> {
     mark(page, (left, y), Mark::System { grounded: None }, GREY)?;
     write(page, (left + 14, y - 5), "raw", GREY)?;
     page.draw(&Circle::new((left + 70, y), 5, GREY.filled()))?;
+    if points.iter().any(|point| point.mark == Mark::Published) {
+        write(page, (left - 5, y + LINE), "Published: Iuliano et al., on SmartBugs", GREY)?;
+    }
     write(page, (left + 84, y - 5), "grounded", GREY)
 }
 

@@ -53,8 +53,10 @@ impl Seat {
 
     /// Tells it from the other seats.
     pub fn key(&self) -> String {
-        let Contender { model, name, .. } = &self.contender;
-        model.as_ref().map_or_else(|| format!("system {name}"), |model| format!("model {model}"))
+        match (&self.contender.model, self.contender.id()) {
+            (Some(model), _) => format!("model {model}"),
+            (None, id) => format!("system {}", id.map_or("", |id| id.as_str())),
+        }
     }
 
     pub fn wanted(&self, run: u32) -> Wanted {
@@ -200,6 +202,9 @@ impl Seat {
             }
             JobEvent::System { job, id, system } if *job == asking.job => {
                 self.contender.system = Some((id.clone(), system.clone()));
+                if self.contender.model.is_some() {
+                    self.contender.name.clone_from(&system.model);
+                }
                 self.contender.card = system.card.clone().or(self.contender.card.take());
             }
             JobEvent::Started { job, about: About::Attempt(key) }
