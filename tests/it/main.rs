@@ -5,6 +5,7 @@ mod commands;
 mod corpus;
 mod engine;
 mod evidence;
+mod faults;
 mod layout;
 mod models;
 mod run;
