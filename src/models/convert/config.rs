@@ -61,6 +61,14 @@ impl Config {
 
         let config: Self = serde_json::from_value(json).with_context(unreadable)?;
         ensure!(config.num_attention_heads > 0 && config.key_value_heads() > 0, unreadable());
+        // Memory is set aside by these numbers, before any tensor has vouched for them.
+        for (key, size, limit) in [
+            ("vocab_size", config.vocab_size, 1 << 21),
+            ("head_dim", config.head_size(), 1 << 14),
+            ("num_hidden_layers", config.num_hidden_layers, 1 << 10),
+        ] {
+            ensure!(size <= limit, "{}: {key} is {size}, and the limit is {limit}", unreadable());
+        }
         let rope = config.rope().map_or("default", Rope::kind);
         let known = ["default", "linear", "llama3"].contains(&rope);
         ensure!(known, refuse(format!("its rotary scaling is {rope}")));

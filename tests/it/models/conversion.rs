@@ -114,3 +114,12 @@ fn half_a_checkpoint_leaves_no_model() {
     fails_with(&mut command(&home, "models pull ./llama"), "model.safetensors is cut short");
     fails_with(&mut command(&home, "models info ./llama"), "not ready yet");
 }
+
+#[test]
+fn a_size_that_no_model_has_is_refused() {
+    for key in ["vocab_size", "head_dim", "num_hidden_layers"] {
+        let home = home();
+        edit_json(&home, "llama/config.json", |config| config[key] = u32::MAX.into());
+        fails_with(&mut command(&home, "models pull ./llama"), &format!("{key} is 4294967295"));
+    }
+}
