@@ -2,7 +2,7 @@
 
 use std::{fs, io::Read, path::Path, time::Duration};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 /// A change to the schema, or to what an entry's JSON means, raises this and adds a migration.
@@ -36,7 +36,13 @@ pub fn is_session(path: &Path) -> bool {
 }
 
 pub(super) fn open(path: &Path, create: bool) -> Result<Connection> {
-    connect(path, create).with_context(|| format!("cannot open the session {}", path.display()))
+    connect(path, create).map_err(|error| failure("open", path, error))
+}
+
+pub(super) fn failure(doing: &str, path: &Path, error: anyhow::Error) -> anyhow::Error {
+    // SQLite's error gives the same words again as its cause.
+    let error = if error.is::<rusqlite::Error>() { anyhow!("{error}") } else { error };
+    error.context(format!("cannot {doing} the session {}", path.display()))
 }
 
 pub(super) fn empty() -> Result<Connection> {

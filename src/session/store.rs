@@ -150,7 +150,7 @@ impl Store {
     }
 
     fn reading<T>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        read(&self.db).with_context(|| format!("cannot read the session {}", self.path.display()))
+        read(&self.db).map_err(|error| file::failure("read", &self.path, error))
     }
 
     fn writing<T>(&self, write: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
@@ -160,7 +160,7 @@ impl Store {
             writing.commit()?;
             anyhow::Ok(result)
         };
-        attempt().with_context(|| format!("cannot save to the session {}", self.path.display()))
+        attempt().map_err(|error| file::failure("save to", &self.path, error))
     }
 }
 

@@ -19,7 +19,9 @@ pub enum Change {
 }
 
 /// Watches until it is dropped.
-pub struct Watch(#[allow(dead_code)] RecommendedWatcher);
+pub struct Watch {
+    _watcher: RecommendedWatcher,
+}
 
 impl Workbench {
     /// Watches the session, and the folders that hold contracts. Watch again after a reload that
@@ -44,7 +46,7 @@ impl Workbench {
                 tracing::warn!("cannot watch {}: {error}", folder.display());
             }
         }
-        Ok(Watch(watcher))
+        Ok(Watch { _watcher: watcher })
     }
 
     fn folders(&self) -> BTreeSet<PathBuf> {

@@ -27,7 +27,10 @@ fn session() -> Home {
     for (model, runs) in [("small", 1), ("large", 300)] {
         let detection = "Words. ".repeat(200);
         let line = |run| json!({"model": model, "run": run, "contract": "A.sol", "detection": detection, "verdicts": {"arithmetic": 0}});
-        home.write(&format!("{model}.jsonl"), String::from_iter((1..=runs).map(|run| format!("{}\n", line(run)))));
+        home.write(
+            &format!("{model}.jsonl"),
+            String::from_iter((1..=runs).map(|run| format!("{}\n", line(run)))),
+        );
     }
     home.ok("import small.jsonl --dataset work --session s.audit");
     home.ok("export s.audit -o before.jsonl");

@@ -18,7 +18,10 @@ use solscope::{
 };
 
 use super::{knob, mutate};
-use crate::{models, support::{Home, Ran, repository}};
+use crate::{
+    models,
+    support::{Home, Ran, repository},
+};
 
 /// Each case has a seed of its own, which a failure names.
 fn fuzz(name: &str, least: u64, case: impl Fn(&mut ChaCha8Rng)) {
@@ -71,7 +74,8 @@ fn taxonomies() -> [Taxonomy; 2] {
 fn comment_removal() {
     let seeds = contracts();
     fuzz("comment removal", 300, |rng| {
-        let contract = Contract::new(*["A.sol", "A.vy"].choose(rng).unwrap(), &damaged(rng, &seeds));
+        let contract =
+            Contract::new(*["A.sol", "A.vy"].choose(rng).unwrap(), &damaged(rng, &seeds));
         let view = View::bare(&contract);
         let lines = (1..).zip(view.text.lines()).map(|(line, _)| view.file_line(line).unwrap());
         let lines: Vec<_> = lines.collect();
@@ -99,13 +103,16 @@ fn evidence() {
 #[test]
 fn answer_readers() {
     let files = seeds(&["tests/fixtures/answers"], ".txt");
-    let seeds: Vec<Vec<u8>> = files.iter().flat_map(|file| file.chunks(900)).map(Vec::from).collect();
+    let seeds: Vec<Vec<u8>> =
+        files.iter().flat_map(|file| file.chunks(900)).map(Vec::from).collect();
     let (taxonomies, contract) = (taxonomies(), Contract::new("A.sol", &decode(&contracts()[0])));
     let outline = Outline::of(&contract);
     fuzz("answer readers", 300, |rng| {
         let (text, taxonomy) = (damaged(rng, &seeds), taxonomies.choose(rng).unwrap());
-        let _ = (read::json(&text), read::class_of(&text, taxonomy), LoopGuard::default().push(&text));
-        let verdicts = read::analysis(&text, taxonomy).unwrap_or_else(|| read::prose(&text, taxonomy));
+        let _ =
+            (read::json(&text), read::class_of(&text, taxonomy), LoopGuard::default().push(&text));
+        let verdicts =
+            read::analysis(&text, taxonomy).unwrap_or_else(|| read::prose(&text, taxonomy));
         let findings = read::findings(&text, &verdicts, taxonomy, &outline, Some);
         assert_eq!(findings.len(), verdicts.values().filter(|flagged| **flagged).count());
     });
@@ -129,7 +136,11 @@ fn importers() {
 
         let workbench = Workbench::read(&options).unwrap();
         assert!(!refused || workbench.ledger.revision() == before);
-        workbench.ledger.contracts().into_iter().for_each(|path| drop(workbench.rows(path).unwrap()));
+        workbench
+            .ledger
+            .contracts()
+            .into_iter()
+            .for_each(|path| drop(workbench.rows(path).unwrap()));
         let _ = workbench.scores(&Request::default());
     });
 }
@@ -148,14 +159,17 @@ fn checkpoint_conversion() {
         let (home, file) = (Home::new(), files.choose(rng).unwrap());
         ["llama", "adapter"].into_iter().for_each(|folder| models::install(&home, folder));
         let sound = fs::read(home.path(file)).unwrap();
-        home.write(file, match file.ends_with(".json") {
-            true => damaged_json(rng, &sound),
-            false => {
-                let size = u64::from_le_bytes(sound[..8].try_into().unwrap()) as usize;
-                let header = damaged_json(rng, &sound[8..8 + size]);
-                [&(header.len() as u64).to_le_bytes()[..], &header, &sound[8 + size..]].concat()
-            }
-        });
+        home.write(
+            file,
+            match file.ends_with(".json") {
+                true => damaged_json(rng, &sound),
+                false => {
+                    let size = u64::from_le_bytes(sound[..8].try_into().unwrap()) as usize;
+                    let header = damaged_json(rng, &sound[8..8 + size]);
+                    [&(header.len() as u64).to_le_bytes()[..], &header, &sound[8 + size..]].concat()
+                }
+            },
+        );
         let ran = Ran::of(&mut models::command(&home, "models pull ./llama+./adapter"));
         assert!(matches!(ran.code, Some(0 | 1)), "{file}: {}", ran.err);
     });

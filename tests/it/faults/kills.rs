@@ -1,6 +1,11 @@
 //! `kill -9` at random moments. `SOLSCOPE_KILLS=50` kills each of the four 50 times.
 
-use std::{fs, process::Stdio, thread::sleep, time::{Duration, Instant}};
+use std::{
+    fs,
+    process::Stdio,
+    thread::sleep,
+    time::{Duration, Instant},
+};
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -25,7 +30,10 @@ fn project() -> Home {
     let home = Home::new();
     for n in 0..CONTRACTS {
         let body = "function pay() external { payable(msg.sender).send(1); }";
-        home.write(&format!("work/C{n:02}.sol"), format!("pragma solidity ^0.8.0;\ncontract C{n} {{\n{body}\n}}\n"));
+        home.write(
+            &format!("work/C{n:02}.sol"),
+            format!("pragma solidity ^0.8.0;\ncontract C{n} {{\n{body}\n}}\n"),
+        );
     }
     home
 }
@@ -37,7 +45,10 @@ fn with_transcript() -> Home {
         let detection = format!("Answer {n}. {}", "Words. ".repeat(50));
         json!({"model": "m", "run": run, "contract": contract, "detection": detection, "verdicts": {"arithmetic": 0}})
     };
-    home.write("t.jsonl", String::from_iter((0..CONTRACTS * RUNS).map(|n| format!("{}\n", line(n)))));
+    home.write(
+        "t.jsonl",
+        String::from_iter((0..CONTRACTS * RUNS).map(|n| format!("{}\n", line(n)))),
+    );
     home
 }
 
@@ -63,7 +74,8 @@ fn interrupt(home: &Home, line: &str, whole: usize, after_kill: impl Fn(usize)) 
     let time = start.elapsed();
     for moment in moments() {
         fs::remove_file(home.path("s.audit")).unwrap();
-        let mut child = home.command(&line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child =
+            home.command(&line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         sleep(time.mul_f64(moment));
         child.kill().unwrap();
         child.wait().unwrap();
@@ -79,7 +91,12 @@ fn all_or_nothing(attempts: usize) {
 
 #[test]
 fn an_import_is_all_or_nothing() {
-    interrupt(&with_transcript(), "import t.jsonl --dataset work", CONTRACTS * RUNS, all_or_nothing);
+    interrupt(
+        &with_transcript(),
+        "import t.jsonl --dataset work",
+        CONTRACTS * RUNS,
+        all_or_nothing,
+    );
 }
 
 #[test]

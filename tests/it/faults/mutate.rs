@@ -5,9 +5,48 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 const SPLINTERS: &[&str] = &[
-    "{", "}", "(", ")", "[", "]", "\"", "'", "\\", "/*", "*/", "//", "#", "\"\"\"", "\n", "\r", ";", ",", ".",
-    ":", "|", "**", "`", "```", "<think>", "</think>", "0", "1", "-1", "4294967295", "18446744073709551616",
-    "1e999", "é", "漢", "İ", "🌞", "\u{202e}", "\0", " is ", "_;", "line 0", "lines 9-2",
+    "{",
+    "}",
+    "(",
+    ")",
+    "[",
+    "]",
+    "\"",
+    "'",
+    "\\",
+    "/*",
+    "*/",
+    "//",
+    "#",
+    "\"\"\"",
+    "\n",
+    "\r",
+    ";",
+    ",",
+    ".",
+    ":",
+    "|",
+    "**",
+    "`",
+    "```",
+    "<think>",
+    "</think>",
+    "0",
+    "1",
+    "-1",
+    "4294967295",
+    "18446744073709551616",
+    "1e999",
+    "é",
+    "漢",
+    "İ",
+    "🌞",
+    "\u{202e}",
+    "\0",
+    " is ",
+    "_;",
+    "line 0",
+    "lines 9-2",
 ];
 
 /// Cuts, repeats, splices and litters bytes.
@@ -22,10 +61,18 @@ pub fn bytes(rng: &mut ChaCha8Rng, seed: &[u8], others: &[Vec<u8>]) -> Vec<u8> {
             1 => bytes[at..end].repeat(rng.random_range(2..40)),
             2 => (at..end).map(|_| rng.random()).collect(),
             3 => SPLINTERS.choose(rng).unwrap().as_bytes().into(),
-            4 => others.choose(rng).unwrap().split(|b| b.is_ascii_whitespace()).collect::<Vec<_>>().choose(rng).unwrap().to_vec(),
+            4 => others
+                .choose(rng)
+                .unwrap()
+                .split(|b| b.is_ascii_whitespace())
+                .collect::<Vec<_>>()
+                .choose(rng)
+                .unwrap()
+                .to_vec(),
             _ => {
                 // A whole line, so that much of what comes out still parses.
-                let lines: Vec<_> = others.choose(rng).unwrap().split_inclusive(|b| *b == b'\n').collect();
+                let lines: Vec<_> =
+                    others.choose(rng).unwrap().split_inclusive(|b| *b == b'\n').collect();
                 let start = bytes[..at].iter().rposition(|b| *b == b'\n').map_or(0, |at| at + 1);
                 bytes.splice(start..start, lines.choose(rng).unwrap().iter().copied());
                 continue;
@@ -48,9 +95,29 @@ pub fn json(rng: &mut ChaCha8Rng, value: &mut Value) {
     if let Some(child) = children.into_iter().nth(at) {
         return json(rng, child);
     }
-    let odd = json!([null, true, 0, 1, 3, -1, 0.5, u32::MAX, u64::MAX, 1e300, "", "..", "é", [], {}, [[]], [0, 0]]);
+    let odd = json!([
+        null,
+        true,
+        0,
+        1,
+        3,
+        -1,
+        0.5,
+        u32::MAX,
+        u64::MAX,
+        1e300,
+        "",
+        "..",
+        "é",
+        [],
+        {},
+        [[]],
+        [0, 0]
+    ]);
     *value = match value.as_str() {
-        Some(text) if rng.random() => String::from_utf8_lossy(&bytes(rng, text.as_bytes(), &[b"a b".into()])).into(),
+        Some(text) if rng.random() => {
+            String::from_utf8_lossy(&bytes(rng, text.as_bytes(), &[b"a b".into()])).into()
+        }
         _ => odd.as_array().unwrap().choose(rng).unwrap().clone(),
     };
 }

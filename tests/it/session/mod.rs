@@ -2,6 +2,7 @@
 
 mod edits;
 mod file;
+mod formats;
 mod judging;
 mod merging;
 
