@@ -100,6 +100,7 @@ struct Reading<'a> {
 impl Reading<'_> {
     fn add(&mut self, [contract, class, label]: [&str; 3]) -> Result<()> {
         ensure!(!contract.is_empty(), "the row names no contract");
+        ensure!(!class.is_empty(), "the row names no class");
         let Some((class, present)) = self.class(class)?.zip(presence(label)?) else {
             return Ok(());
         };
@@ -126,13 +127,12 @@ impl Reading<'_> {
 }
 
 fn presence(label: &str) -> Result<Option<bool>> {
-    let word = label.to_lowercase();
-    // A spreadsheet may write 1 as 1.0 or 1,00.
-    let whole = word.split_once(['.', ',']).filter(|(_, rest)| rest.bytes().all(|b| b == b'0'));
-    match whole.map_or(word.as_str(), |(whole, _)| whole) {
-        "1" | "true" | "yes" | "y" | "present" => Ok(Some(true)),
-        "0" | "false" | "no" | "n" | "absent" => Ok(Some(false)),
-        "" | "na" | "n/a" | "nan" | "null" => Ok(None),
+    // A spreadsheet may write 1 as 1.0, 1,00 or 1E+00.
+    let number = label.replace(',', ".").parse::<f64>();
+    match (label.to_lowercase().as_str(), number) {
+        ("true" | "yes" | "y" | "present", _) | (_, Ok(1.0)) => Ok(Some(true)),
+        ("false" | "no" | "n" | "absent", _) | (_, Ok(0.0)) => Ok(Some(false)),
+        ("" | "na" | "n/a" | "nan" | "null", _) => Ok(None),
         _ => bail!("the label `{label}` is neither 1 nor 0"),
     }
 }

@@ -8,14 +8,15 @@ use crate::domain::ContractPath;
 #[derive(Default)]
 pub struct Names {
     /// Keyed by file name in lower case.
-    files: HashMap<String, Vec<Named>>,
+    files: HashMap<String, BTreeMap<ContractPath, InScope>>,
     copies: BTreeMap<ContractPath, ContractPath>,
 }
 
-struct Named {
-    path: ContractPath,
-    in_scope: bool,
-}
+type InScope = bool;
+
+/// Above this many files of one name, a path that is there in full is taken without a look at the
+/// rest, which would take quadratic time over a whole dataset.
+const FEW: usize = 32;
 
 impl Names {
     pub fn new<'a>(paths: impl IntoIterator<Item = &'a ContractPath>) -> Self {
@@ -27,7 +28,7 @@ impl Names {
     /// A file that is out of scope is known too, so that it is never taken for its namesake.
     pub fn add(&mut self, path: ContractPath, in_scope: bool) {
         let key = path.file_name().to_lowercase();
-        self.files.entry(key).or_default().push(Named { path, in_scope });
+        self.files.entry(key).or_default().insert(path, in_scope);
     }
 
     /// From now on, `copy` is another name for `of`.
@@ -41,36 +42,41 @@ impl Names {
 
     /// `None` where no contract in scope fits, or several fit equally well.
     pub fn find(&self, name: &str) -> Option<&ContractPath> {
-        let fitting = self.fitting(name);
-        let mut paths = (fitting.iter().filter(|named| named.in_scope))
-            .map(|named| self.copies.get(&named.path).unwrap_or(&named.path));
+        let mut paths = (self.fitting(name).into_iter().filter(|(_, in_scope)| **in_scope))
+            .map(|(path, _)| self.copies.get(path).unwrap_or(path));
         paths.next().filter(|first| paths.all(|other| other == *first))
     }
 
     /// The copy that `name` means, if it means one and not the contract that stands for it.
     pub fn copy(&self, name: &str) -> Option<&ContractPath> {
         match self.fitting(name)[..] {
-            [named] if self.copies.contains_key(&named.path) => Some(&named.path),
+            [(path, _)] if self.copies.contains_key(path) => Some(path),
             _ => None,
         }
     }
 
     pub fn is_left_out(&self, name: &str) -> bool {
         let fitting = self.fitting(name);
-        !fitting.is_empty() && fitting.iter().all(|named| !named.in_scope)
+        !fitting.is_empty() && fitting.iter().all(|(_, in_scope)| !**in_scope)
     }
 
     /// The files that fit `name` best.
-    fn fitting(&self, name: &str) -> Vec<&Named> {
-        let name = tidy(name);
-        let key = name.rsplit('/').next().unwrap_or_default().to_lowercase();
-        let (name, files) = match self.files.get(&key) {
-            Some(files) => (name, Some(files)),
-            None => (name + ".sol", self.files.get(&(key + ".sol"))),
+    fn fitting(&self, name: &str) -> Vec<(&ContractPath, &InScope)> {
+        let namesakes =
+            |name: String| Some((self.files.get(&name.rsplit('/').next()?.to_lowercase())?, name));
+        let Some((files, name)) = namesakes(tidy(name)).or_else(|| namesakes(tidy(name) + ".sol"))
+        else {
+            return Vec::new();
         };
-        let fits = || files.into_iter().flatten().map(|named| (fit(&name, &named.path), named));
-        let best = fits().filter_map(|(fit, _)| fit).max();
-        fits().filter(|(fit, _)| fit.is_some() && *fit == best).map(|(_, named)| named).collect()
+        let mut starts = std::iter::once(0).chain(name.match_indices('/').map(|(at, _)| at + 1));
+        if files.len() > FEW
+            && let Some(whole) = starts.find_map(|start| files.get_key_value(&name[start..]))
+        {
+            return vec![whole];
+        }
+        let fits = || files.iter().filter_map(|file| Some((fit(&name, file.0)?, file)));
+        let best = fits().map(|(fit, _)| fit).max();
+        fits().filter(|(fit, _)| Some(*fit) == best).map(|(_, file)| file).collect()
     }
 }
 

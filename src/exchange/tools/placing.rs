@@ -1,11 +1,12 @@
 //! Puts one report's claims on the contracts, and accounts for those that it cannot place.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     path::Path,
 };
 
 use anyhow::{Result, bail};
+use rayon::prelude::*;
 
 use super::{
     claim::{Claim, Run},
@@ -49,6 +50,7 @@ impl<'a> Placing<'a> {
     }
 
     pub fn place(&mut self, mut run: Run) -> Imported {
+        self.prepare(&run);
         let mut found = self.analysed(&run);
         let only = found.keys().next().copied().filter(|_| found.len() == 1);
         let mut imported = Imported::default();
@@ -71,6 +73,15 @@ impl<'a> Placing<'a> {
         imported.attempts = found.into_values().map(attempt).collect();
         imported.systems.extend((!imported.attempts.is_empty()).then_some(system));
         imported
+    }
+
+    /// Parses the files that the run's claims name, on every core.
+    fn prepare(&mut self, run: &Run) {
+        let names = run.claims.iter().filter_map(|claim| Some(claim.sites.first()?.file.as_str()));
+        let names: HashSet<_> = names.filter(|name| !self.sheets.contains_key(*name)).collect();
+        let corpus = self.corpus;
+        let sheets = names.into_par_iter().map(|name| (name.into(), Sheet::find(corpus, name)));
+        self.sheets.par_extend(sheets);
     }
 
     /// The contracts that the run names. One that it is silent about may not have been analysed,

@@ -1,7 +1,7 @@
 use serde_json::json;
 use solscope::{
     corpus::{self, Corpus, Layout, Scope},
-    domain::Labels,
+    domain::{Contract, Labels},
 };
 
 use super::{failure, home_with, open, paths, taxonomy, try_open};
@@ -133,6 +133,16 @@ fn a_label_file_names_its_own_taxonomy_and_leaves_other_pairs_unassessed() {
     assert!(
         failure(try_open(&home.path(""), &Scope::default())).contains("labels.csv:2: `oracle`")
     );
+}
+
+#[test]
+fn many_files_of_one_name_are_told_apart_by_their_folders() {
+    let contracts = (0..100).map(|n| Contract::new(format!("set/{n}/contract.sol"), ""));
+    let corpus = Corpus::of("", contracts.collect(), None);
+    for name in ["/data/set/7/contract.sol", "7/contract.sol", "SET/7/Contract"] {
+        assert_eq!(corpus.find(name).unwrap().path.as_str(), "set/7/contract.sol", "of {name}");
+    }
+    assert!(corpus.find("contract.sol").is_none());
 }
 
 #[test]

@@ -21,6 +21,7 @@ fn a_file_as_people_save_it_gives_the_clean_files_labels() {
         format!("\u{feff}{CLEAN}"),
         CLEAN.replace(',', "\t"),
         CLEAN.replace(',', " , "),
+        CLEAN.replace(",0", ",0E+00"),
         format!("sep=;\n{}", CLEAN.replace(',', ";").replace(";1", ";1,00")),
         format!("Our labels, second pass\n\n{}", CLEAN.replace('\n', "\n,,\n\n")),
         format!("{CLEAN}{CLEAN}# checked twice\n"),

@@ -4,6 +4,7 @@ mod comments;
 mod datasets;
 mod demo;
 mod explorers;
+mod fetch;
 mod imports;
 mod labels;
 mod projects;
