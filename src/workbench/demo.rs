@@ -8,9 +8,13 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
+use indexmap::IndexMap;
 
 use super::{Options, Workbench, import::Unknown};
-use crate::host::folders;
+use crate::{
+    exchange::{self, transcript::Reading},
+    host::folders,
+};
 
 static DEMO: Dir = include_dir!("$CARGO_MANIFEST_DIR/sessions/demo");
 const ATTEMPTS: &str = "attempts.jsonl";
@@ -29,8 +33,25 @@ pub fn copy(folder: &Path, options: &Options) -> Result<Options> {
         .with_context(|| format!("cannot write the demo to {}", folder.display()))?;
     let (session, rater) = (options.session.clone(), options.rater.clone());
     let options = Options { path: Some(folder.into()), session, rater, ..Options::default() };
-    Workbench::open(&options)?.import(&[folder.join(ATTEMPTS)], Unknown::Refuse)?;
+    take_in_attempts(&mut Workbench::open(&options)?)?;
     Ok(options)
+}
+
+/// One system at a time, and the file's first last, since the workbench opens on the newest.
+fn take_in_attempts(workbench: &mut Workbench) -> Result<()> {
+    let text = DEMO.get_file(ATTEMPTS).and_then(|file| file.contents_utf8()).unwrap_or_default();
+    let mut systems = IndexMap::<_, Vec<_>>::new();
+    for line in exchange::values(ATTEMPTS, text) {
+        let line = line?;
+        systems.entry(line.value["system"].to_string()).or_default().push(line);
+    }
+    for lines in systems.into_values().rev() {
+        let mut reading = Reading::new(&workbench.corpus, &workbench.taxonomy, Unknown::Refuse);
+        lines.into_iter().try_for_each(|line| reading.add(ATTEMPTS, line))?;
+        let imported = reading.finish()?;
+        workbench.take_in(imported)?;
+    }
+    Ok(())
 }
 
 /// `demo`, `demo-2` and so on. To create it is to claim it, so two demos never share one.

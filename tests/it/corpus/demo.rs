@@ -46,6 +46,7 @@ fn the_demo_says_that_it_replays_and_is_fresh_each_time() {
     for copy in ["demo", "demo-2"] {
         let mut terminal = Terminal::sized(&home, "demo", 150, 40);
         terminal.wait_for("replay").wait_for(" 0/").wait_for("Billboard.sol");
+        terminal.wait_for("/grounded · run 1");
         terminal.press("y").wait_until("one is judged", |text| {
             text.lines().any(|line| line.contains(" 1/") && line.contains("judged"))
         });
