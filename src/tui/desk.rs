@@ -83,13 +83,12 @@ impl Desk {
             let Seat { workbench, .. } = seat;
             let acts = caught(|| if redo { workbench.redo() } else { workbench.undo() });
             let saved = acts.is_ok();
-            match acts {
-                Ok(acts) => {
-                    seat.send(Signal::Notice(Notice::Plain(describe(&acts, redo))));
-                    seat.send(Signal::Reverted(acts));
-                }
-                Err(error) => seat.send(Signal::Notice(error.into())),
-            }
+            let (notice, acts) = match acts {
+                Ok(acts) => (Notice::Plain(describe(&acts, redo)), acts),
+                Err(error) => (error.into(), Vec::new()),
+            };
+            seat.send(Signal::Notice(notice));
+            seat.send(Signal::Reverted(acts));
             seat.send(Signal::Written(saved));
         });
     }

@@ -54,6 +54,13 @@ impl Terminal {
         execute!(self.surface.backend_mut(), EndSynchronizedUpdate)
     }
 
+    /// Makes the next frame a whole one. A terminal that has shrunk and grown again has lost cells.
+    pub fn repaint(&mut self) -> io::Result<()> {
+        // The next frame is then compared with a blank one.
+        self.surface.swap_buffers();
+        queue!(self.surface.backend_mut(), BeginSynchronizedUpdate, Clear(ClearType::All))
+    }
+
     pub fn copy(&mut self, text: &str) -> Result<()> {
         Ok(execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))?)
     }
@@ -82,8 +89,7 @@ impl Terminal {
         let result = borrower();
         LENT.store(false, Ordering::SeqCst);
         enter()?;
-        // The screen is blank now, so the next frame must differ from a blank one.
-        self.surface.swap_buffers();
+        self.repaint()?;
         result
     }
 }

@@ -5,7 +5,7 @@ mod routing;
 mod signal;
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, VecDeque},
     mem,
     sync::mpsc::{Receiver, RecvTimeoutError, Sender},
     time::{Duration, Instant},
@@ -17,7 +17,7 @@ use ratatui::Frame;
 
 pub(super) use self::signal::Signal;
 use super::{
-    Canvas, Input, Keys, Launch, Shared, Theme,
+    Canvas, Keys, Launch, Shared, Theme,
     chrome::{self, Chrome},
     desk::Desk,
     effects::{Effect, Surroundings},
@@ -53,6 +53,10 @@ pub(super) struct App<'a> {
     effects: Vec<(&'static str, Effect)>,
     /// Whether the visible screen has yet to hear of a change.
     outdated: bool,
+    /// Events that have been read and not handled, with the receipt for which the reader waits.
+    typed: Option<(VecDeque<TerminalEvent>, Sender<()>)>,
+    /// An undo moves the cursor to what it took back, and the keys after it are meant for that.
+    reverting: bool,
     paint_at: Option<Instant>,
     painted: Instant,
     reload_at: Option<Instant>,
@@ -86,6 +90,8 @@ impl<'a> App<'a> {
             lanes: HashMap::new(),
             effects: Vec::new(),
             outdated: false,
+            typed: None,
+            reverting: false,
             paint_at: Some(Instant::now()),
             painted: Instant::now(),
             reload_at: None,
@@ -126,6 +132,7 @@ impl<'a> App<'a> {
                 self.perform(terminal);
             }
         }
+        self.typed = None;
         let saved = self.save(inbox);
         self.jobs.stop();
         saved.map(|()| self.next.take())
@@ -151,15 +158,9 @@ impl<'a> App<'a> {
     fn handle(&mut self, signal: Signal, terminal: &mut Terminal) -> Result<()> {
         let mut soonest = self.painted + FRAME;
         match signal {
-            Signal::Terminal(events, _receipt) => {
-                for event in events {
-                    let resized = matches!(event, TerminalEvent::Resize(..));
-                    let input = Input::of(event, self.keys).filter(|_| !self.ended);
-                    if resized || input.is_some() {
-                        self.paint_at = Some(self.painted);
-                    }
-                    input.into_iter().for_each(|input| self.input(input, terminal));
-                }
+            Signal::Terminal(events, receipt) => {
+                self.typed = Some((events.into(), receipt));
+                self.take_typed(terminal);
                 return Ok(());
             }
             Signal::Opened(session) => {
@@ -177,7 +178,11 @@ impl<'a> App<'a> {
                 self.outdated = true;
                 soonest = self.painted;
             }
-            Signal::Reverted(acts) => self.deliver(self.visible, Delivery::Reverted(&acts)),
+            Signal::Reverted(acts) => {
+                self.deliver(self.visible, Delivery::Reverted(&acts));
+                self.reverting = false;
+                self.take_typed(terminal);
+            }
             Signal::Noticed(change) => {
                 match change {
                     Change::Session => self.desk.refresh(),

@@ -1,12 +1,29 @@
 //! Who gets a key: a popup, else the visible screen's own keys, else the shared ones.
 
-use crossterm::event::{KeyEvent, KeyModifiers};
+use crossterm::event::{Event, KeyEvent, KeyModifiers};
 
 use super::App;
 use crate::tui::{Gesture, Input, keys::SHARED, tab::Delivery, terminal::Terminal};
 
 impl App<'_> {
-    pub(super) fn input(&mut self, input: Input, terminal: &mut Terminal) {
+    pub(super) fn take_typed(&mut self, terminal: &mut Terminal) {
+        while !self.reverting && !self.ended {
+            let Some(event) = self.typed.as_mut().and_then(|(events, _)| events.pop_front()) else {
+                self.typed = None;
+                return;
+            };
+            if matches!(event, Event::Resize(..)) {
+                self.ended |= terminal.repaint().is_err();
+            } else if let Some(input) = Input::of(event, self.keys) {
+                self.input(input, terminal);
+            } else {
+                continue;
+            }
+            self.paint_at = Some(self.painted);
+        }
+    }
+
+    fn input(&mut self, input: Input, terminal: &mut Terminal) {
         self.chrome.notice = None;
         let tab = &self.tabs[self.visible];
         let (title, modal) = (tab.title(), tab.has_popup() || self.chrome.overlay.is_some());
@@ -44,7 +61,9 @@ impl App<'_> {
             "quit" => self.ended = true,
             "suspend" => self.report(terminal.suspend()),
             "help" => self.chrome.open_help(self.tabs[self.visible].title(), self.keys, self.theme),
+            "undo" | "redo" if !self.chrome.is_open() => {}
             "undo" | "redo" => {
+                self.reverting = true;
                 self.chrome.writing += 1;
                 self.desk.revert(action == "redo");
             }

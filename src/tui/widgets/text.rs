@@ -194,5 +194,7 @@ pub fn gauge(done: u64, total: u64, width: usize) -> String {
 
 /// `.61`, `1.00`, or a dash where the rate is undefined.
 pub fn rate(rate: Option<f64>) -> String {
-    rate.map_or("–".into(), |rate| format!("{rate:.2}").replacen("0.", ".", 1))
+    rate.map_or("–".into(), |rate| {
+        format!("{rate:.2}").replace("-0.00", "0.00").replacen("0.", ".", 1)
+    })
 }

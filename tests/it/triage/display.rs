@@ -40,6 +40,15 @@ fn nothing_panics_at_any_size() {
 }
 
 #[test]
+fn a_burst_of_resizes_back_to_the_same_size_leaves_a_whole_screen() {
+    let home = project();
+    let mut terminal = open(&home, "");
+    let before = terminal.text();
+    terminal.signal(libc::SIGSTOP).resize(1, 1).resize(80, 24).signal(libc::SIGCONT);
+    terminal.wait_until("the same screen", |screen| screen == before);
+}
+
+#[test]
 fn tabs_and_wide_characters_stay_aligned_through_scrolling() {
     let home = project();
     let comments =

@@ -26,6 +26,13 @@ fn quick_keys_each_land_on_their_own_finding_and_quitting_saves_them() {
 }
 
 #[test]
+fn a_key_right_after_an_undo_is_for_the_finding_that_was_undone() {
+    let home = dataset();
+    open(&home, "").press("yyunmq").ended();
+    assert_eq!(saved_rulings(&home), [Some(Confirmed), Some(Rejected), Some(Unsure)]);
+}
+
+#[test]
 fn a_press_and_its_release_are_one_judgement() {
     let home = dataset();
     open(&home, "").press("\x1b[121;1:1u\x1b[121;1:3uq").ended();

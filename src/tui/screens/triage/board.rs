@@ -34,6 +34,8 @@ pub struct Entry {
     pub tally: Tally,
     /// Whether any has matched this filter. It then stays listed, so that judging moves nothing.
     matched: bool,
+    /// Whether another contract has the same file name.
+    pub has_namesake: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -71,10 +73,14 @@ impl Board {
         if reloaded {
             let paths = self.setting.corpus.contracts().iter().map(|contract| &contract.path);
             let mut old: HashMap<_, _> = paths.zip(self.entries.drain(..)).collect();
+            let mut names = HashMap::<_, usize>::new();
+            for contract in setting.corpus.contracts() {
+                *names.entry(contract.path.file_name()).or_default() += 1;
+            }
             let carry = |contract: &Contract| {
                 let mut entry = old.remove(&contract.path).unwrap_or_default();
                 entry.survey.take_if(|survey| survey.content != contract.content);
-                entry
+                Entry { has_namesake: names[contract.path.file_name()] > 1, ..entry }
             };
             self.entries = setting.corpus.contracts().iter().map(carry).collect();
         }

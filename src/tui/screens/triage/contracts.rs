@@ -51,7 +51,9 @@ impl Triage {
             (_, true) => (Span::styled("✓ ", theme.good), theme.dim),
             _ => (Span::default(), Style::new()),
         };
-        let (name, room) = (contract.path.file_name(), room.saturating_sub(mark.width()));
+        let (path, room) = (&contract.path, room.saturating_sub(mark.width()));
+        let cut = path.rmatch_indices('/').nth(entry.has_namesake.into());
+        let name = &path[cut.map_or(0, |(at, _)| at + 1)..];
         let name = name.strip_suffix(".sol").filter(|_| name.len() > room).unwrap_or(name);
         Line::from(vec![mark, Span::styled(text::ends(name, room), style)])
     }

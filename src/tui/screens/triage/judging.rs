@@ -25,7 +25,8 @@ pub enum Edit {
     Amend(Subject, Amendment),
     Add(ContractPath, Draft),
     Label(ContractPath, ClassId, Option<bool>),
-    Review(ContractPath, bool),
+    /// Marks a contract reviewed, or unmarks it.
+    Review(ContractPath),
 }
 
 /// A finding as a person has typed it.
@@ -44,7 +45,7 @@ impl Edit {
             Self::Note(subject, _) | Self::Score(subject, ..) | Self::Amend(subject, _) => {
                 [&subject.contract].into()
             }
-            Self::Add(path, _) | Self::Label(path, ..) | Self::Review(path, _) => [path].into(),
+            Self::Add(path, _) | Self::Label(path, ..) | Self::Review(path) => [path].into(),
         }
     }
 
@@ -73,7 +74,7 @@ impl Edit {
                 )?);
             }
             Self::Label(path, class, present) => workbench.set_label(path, class, *present)?,
-            Self::Review(path, reviewed) => workbench.review(path, *reviewed)?,
+            Self::Review(path) => workbench.review(path, !workbench.is_reviewed(path))?,
         }
         let contracts =
             self.contracts().into_iter().filter_map(|path| workbench.contract(path).ok());
@@ -127,9 +128,9 @@ impl Triage {
     }
 
     pub(super) fn review(&mut self, fx: &mut Fx) {
-        let Some(path) = self.path().cloned() else { return };
-        let reviewed = self.board.entry(&path).is_some_and(|entry| entry.is_reviewed());
-        self.save(Edit::Review(path, !reviewed), fx);
+        if let Some(path) = self.path().cloned() {
+            self.save(Edit::Review(path), fx);
+        }
     }
 
     /// Each class comes once for every label that it does not have by hand already.

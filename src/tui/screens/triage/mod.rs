@@ -143,6 +143,7 @@ impl Screen for Triage {
                 "note",
                 "run",
                 "filter",
+                "next_open",
                 "walk",
                 "next_pane",
                 "ask",

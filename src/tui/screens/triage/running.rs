@@ -9,7 +9,7 @@ use super::{
     action::{Action, Fx, Message},
 };
 use crate::{
-    domain::{ContractPath, SystemId, text::count},
+    domain::{ContractPath, Subject, SystemId, text::count},
     host::presets::Presets,
     models::{self, Listing},
     protocol::{Choices, Protocol},
@@ -18,7 +18,7 @@ use crate::{
         widgets::Field,
     },
     workbench::{
-        Row,
+        Workbench,
         jobs::{JobId, Question, RunOrder, Selection, Status},
     },
 };
@@ -134,8 +134,7 @@ impl Triage {
                 );
             }
             Action::Critique => {
-                let row = self.subject(fx).and(self.findings.selected().cloned());
-                row.into_iter().for_each(|row| Self::critique(vec![row], fx));
+                self.subject(fx).into_iter().for_each(|subject| Self::critique(vec![subject], fx));
             }
             Action::Ask => self.open_question(path, fx),
             _ => self.confirm_all(action, fx),
@@ -159,7 +158,10 @@ impl Triage {
 
     pub(super) fn start_on_all(&self, action: Action, fx: &mut Fx) {
         if action != Action::RunAll {
-            return Self::critique(self.board.all_open().cloned().collect(), fx);
+            return Self::critique(
+                self.board.all_open().map(|row| row.subject.clone()).collect(),
+                fx,
+            );
         }
         // From the contract in view on, so that there is something to watch.
         let mut paths =
@@ -169,12 +171,19 @@ impl Triage {
         fx.start(move |workbench| Ok(vec![workbench.plan_run(&order)?]), Message::Started);
     }
 
-    fn critique(rows: Vec<Row>, fx: &mut Fx) {
+    fn critique(subjects: Vec<Subject>, fx: &mut Fx) {
         let model = fx.shared.model.clone().unwrap_or_default();
-        fx.start(
-            move |workbench| Ok(vec![workbench.plan_critiques(&model, &rows)?]),
-            Message::Started,
-        );
+        let plan = move |workbench: &mut Workbench| {
+            let lists: Vec<_> = subjects
+                .iter()
+                .map(|subject| workbench.rows(&subject.contract))
+                .collect::<Result<_>>()?;
+            let rows = lists.iter().zip(&subjects).filter_map(|(rows, subject)| {
+                rows.iter().find(|row| row.subject.fingerprint == subject.fingerprint)
+            });
+            Ok(vec![workbench.plan_critiques(&model, rows)?])
+        };
+        fx.start(plan, Message::Started);
     }
 
     fn open_question(&self, path: ContractPath, fx: &mut Fx) {
