@@ -7,15 +7,21 @@ use crate::support::{
     terminal::{ENTER, ESC, TAB},
 };
 
+fn under_the_header(screen: &str) -> &str {
+    let (header, rest) = screen.split_once('\n').unwrap();
+    assert!(header.starts_with(" 1 Triage") && header.ends_with("saved · local only"), "{header}");
+    rest
+}
+
 #[test]
 fn the_screen_at_80x24_and_wide() {
     let home = dataset();
     let mut terminal = open(&home, "");
     terminal.wait_for("label present").wait_for("before it clears");
-    insta::assert_snapshot!("narrow", terminal.text());
+    insta::assert_snapshot!("narrow", under_the_header(&terminal.text()));
     terminal.press("y").wait_for("1/3 judged").wait_for("saved");
     terminal.and_frame(|terminal| terminal.resize(140, 36));
-    insta::assert_snapshot!("wide", terminal.wait_for("Notes.sol").text());
+    insta::assert_snapshot!("wide", under_the_header(&terminal.wait_for("Notes.sol").text()));
 }
 
 #[test]

@@ -20,6 +20,9 @@ use crate::{
     workbench::jobs::{About, JobId},
 };
 
+/// About 15 tokens a second.
+const SLOWEST_BYTE_MS: usize = 16;
+
 #[derive(Default)]
 pub struct Answer {
     stored: Option<Stored>,
@@ -138,7 +141,7 @@ impl Triage {
             Some(attempt) => {
                 let name = self.known(&attempt.key.system).map_or("", |known| &known.name);
                 self.answer.replay =
-                    Some(Replay::start(attempt.clone(), name, fx, Message::Replayed));
+                    Some(Replay::start(watchable(attempt), name, fx, Message::Replayed));
             }
             None => fx.say(format!(
                 "No answer is stored for this contract; {} asks a model",
@@ -177,4 +180,14 @@ impl Triage {
             false => stream.draw(canvas, inside),
         }
     }
+}
+
+/// A step that was slower than anyone would watch loses its timings, and so replays at a steady pace.
+fn watchable(attempt: &Attempt) -> Arc<Attempt> {
+    let mut attempt = attempt.clone();
+    for step in &mut attempt.steps {
+        let longest_ms = 1500 + SLOWEST_BYTE_MS * (step.text.len() + step.thinking.len());
+        step.timings.take_if(|timings| timings.total_ms as usize > longest_ms);
+    }
+    Arc::new(attempt)
 }
