@@ -58,9 +58,13 @@ def render(lines: list[Text], defaults: tuple[Rgb, Rgb]) -> Image.Image:
         for text, given, _ in line.render(console):
             style = given or Style()
             ink, paper = colours(style, defaults)
-            draw.rectangle((x, y, x + cell_len(text) * WIDTH - 1, y + HEIGHT - 1), paper)
+            draw.rectangle(
+                (x, y, x + cell_len(text) * WIDTH - 1, y + HEIGHT - 1), paper
+            )
             for character in text:
-                draw.text((x, y), character, ink, font(bool(style.bold), bool(style.italic)))
+                draw.text(
+                    (x, y), character, ink, font(bool(style.bold), bool(style.italic))
+                )
                 x += cell_len(character) * WIDTH
     return picture
 
@@ -71,7 +75,9 @@ def main() -> None:
     parser.add_argument("--light", action="store_true", help="on a light terminal")
     arguments = parser.parse_args()
     lines = Text.from_ansi(sys.stdin.read().removesuffix("\n")).split(allow_blank=True)
-    render(list(lines), LIGHT if arguments.light else DARK).save(arguments.picture, optimize=True)
+    render(list(lines), LIGHT if arguments.light else DARK).save(
+        arguments.picture, optimize=True
+    )
 
 
 if __name__ == "__main__":

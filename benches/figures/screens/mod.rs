@@ -37,7 +37,7 @@ fn smartbugs(bench: &Bench) -> Result<(Home, String)> {
 }
 
 fn is_complete(screen: &str) -> bool {
-    screen.contains(" judged") && !screen.contains("… judged") && screen.contains("all classes")
+    screen.contains(" judged") && screen.contains("all classes")
 }
 
 fn open(home: &Home, line: &str) -> Terminal {

@@ -88,7 +88,6 @@ fn open_sized(home: &Home, more: &str, columns: u16, rows: u16) -> Terminal {
     let mut terminal = Terminal::sized(home, &format!("{OPEN} {more}"), columns, rows);
     terminal.wait_until("the first findings", |screen| {
         ["all classes", " judged"].iter().all(|text| screen.contains(text))
-            && !screen.contains("… judged")
     });
     terminal
 }

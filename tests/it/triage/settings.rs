@@ -49,6 +49,18 @@ fn no_shipped_key_has_two_meanings_on_one_screen() {
 }
 
 #[test]
+fn the_manual_lists_every_key() {
+    let manual = std::fs::read_to_string(crate::support::repository("docs/keys.md")).unwrap();
+    for (_, section) in solscope::tui::shipped_keys().unwrap().sections() {
+        for (action, binding) in section {
+            let keys = Vec::from_iter(binding.keys.iter().map(|key| format!("`{key}`"))).join(" ");
+            let row = format!("| {keys} | `{action}` | {} |", binding.help);
+            assert!(manual.contains(&row), "docs/keys.md lacks\n{row}");
+        }
+    }
+}
+
+#[test]
 fn a_users_theme_holds_only_the_differences() {
     let home = project();
     home.write(".home/config/themes/mine.toml", "base = \"light\"\nactive = \"white on #010203\"");

@@ -172,9 +172,13 @@ impl Board {
         &self.filter
     }
 
-    /// Whether every contract's findings are known.
+    /// How many contracts' findings are known.
+    pub fn examined(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.survey.is_some()).count()
+    }
+
     pub fn is_complete(&self) -> bool {
-        self.entries.iter().all(|entry| entry.survey.is_some())
+        self.examined() == self.entries.len()
     }
 
     pub fn tally(&self) -> Tally {

@@ -84,10 +84,12 @@ impl Triage {
             "" => "Findings".into(),
             query => format!("/ {query}"),
         };
-        let so_far = if self.board.is_complete() { "" } else { "…" };
-        let note = format!("{}/{}{so_far} judged", tally.all - tally.open, tally.all);
-        let inside =
-            canvas.pane_with(area, title, if tally.all > 0 { &*note } else { so_far }, focused);
+        let note = match (self.board.examined(), self.board.contracts().len()) {
+            (examined, all) if examined < all => format!("examining {examined}/{all}"),
+            _ if tally.all == 0 => String::new(),
+            _ => format!("{}/{} judged", tally.all - tally.open, tally.all),
+        };
+        let inside = canvas.pane_with(area, title, note, focused);
         if findings.shown.is_empty() {
             return canvas.empty(inside, self.no_findings());
         }

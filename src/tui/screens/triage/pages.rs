@@ -60,10 +60,8 @@ impl Triage {
             format!("Session {}, as {}", setting.session.display(), setting.rater).into(),
         ];
         let mut section = |heading: String, items: Vec<String>| {
-            if !items.is_empty() {
-                lines.extend([Line::default(), Line::styled(heading, theme.strong)]);
-                lines.extend(items.into_iter().map(Line::from));
-            }
+            lines.extend([Line::default(), Line::styled(heading, theme.strong)]);
+            lines.extend(items.into_iter().map(Line::from));
         };
         let advice = "Dependencies, tests and scripts, unless scope.txt, --include or --exclude says otherwise.";
         let out_of_scope = Vec::from_iter((corpus.out_of_scope > 0).then(|| advice.into()));
@@ -80,10 +78,7 @@ impl Triage {
             )
         }));
         section(
-            format!(
-                "{} with no place; filter with judgement:unplaced",
-                count(unplaced.len(), "finding")
-            ),
+            format!("{} with no place (judgement:unplaced)", count(unplaced.len(), "finding")),
             unplaced,
         );
         fx.popup(Page::new("Overview", lines));
