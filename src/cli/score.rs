@@ -9,10 +9,9 @@ use super::{Exit, Global, WrongCall, notice, print};
 use crate::{
     domain::{ClassId, Truth},
     exchange::table::Format,
-    host::files,
     metrics::Bootstrap,
     workbench::{
-        Options, Workbench,
+        Options, Workbench, export,
         scoring::{Kind, Request, Unanswered, View, Vote},
     },
 };
@@ -75,7 +74,7 @@ pub fn run(args: Args, global: &Global) -> Result<Exit> {
     let report = workbench.scores(&args.request(&workbench)?)?;
     let text = format.map_or_else(|| report.svg(), |format| Ok(report.render(format)))?;
     match &args.output {
-        Some(file) => files::write_text(file, &text)?,
+        Some(file) => export::write(file, &text)?,
         None => print(&text)?,
     }
     // These have no room for notes, and what was left out must still be said.

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 
-use super::{Options, Workbench};
+use super::{Options, Workbench, open::Purpose};
 pub use crate::exchange::transcript::Unknown;
 use crate::{
     domain::{Act, Attempt, Ending, Judgement, Subject, SystemId, text::count},
@@ -51,7 +51,7 @@ pub fn import(options: &Options, files: &[PathBuf], unknown: Unknown) -> Result<
         let sessions = merge(&Store::open(session, "import".into())?, &files)?;
         return Ok(Receipt { sessions, ..Receipt::default() });
     }
-    Workbench::open(options)?.import(files, unknown)
+    Workbench::assemble(options, Purpose::Work)?.import(files, unknown)
 }
 
 impl Workbench {
@@ -61,6 +61,8 @@ impl Workbench {
             files.iter().partition(|file| session::is_session(file));
         let imported = self.read_files(&others, unknown).context("nothing was imported")?;
         check(&sessions)?;
+        // Only now, so that a refused import does not leave its labels behind.
+        self.note_source()?;
         let mut receipt = self.take_in(imported)?;
         receipt.sessions = merge(&self.store, &sessions)?;
         self.refresh()?;

@@ -32,7 +32,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
+pub(super) enum Purpose {
     Work,
     Read,
 }
@@ -41,18 +41,23 @@ impl Workbench {
     /// Opens a session to work in, and starts it if there is none.
     pub fn open(options: &Options) -> Result<Self> {
         let mut workbench = Self::assemble(options, Purpose::Work)?;
-        if let Some(location) = &workbench.location {
-            let source = Source {
-                root: location.root.clone(),
-                taxonomy: workbench.taxonomy.id.clone(),
-                labels: workbench.given_labels.clone().or_else(|| workbench.corpus.labels.clone()),
-                labels_given: workbench.given_labels.is_some(),
-            };
-            if workbench.ledger.sources().next() != Some(&source) {
-                workbench.append(vec![Act::Source(source)])?;
-            }
-        }
+        workbench.note_source()?;
         Ok(workbench)
+    }
+
+    /// Records what the session is now about, where that has changed.
+    pub(super) fn note_source(&mut self) -> Result<()> {
+        let Some(location) = &self.location else { return Ok(()) };
+        let source = Source {
+            root: location.root.clone(),
+            taxonomy: self.taxonomy.id.clone(),
+            labels: self.given_labels.clone().or_else(|| self.corpus.labels.clone()),
+            labels_given: self.given_labels.is_some(),
+        };
+        if self.ledger.sources().next() == Some(&source) {
+            return Ok(());
+        }
+        self.append(vec![Act::Source(source)])
     }
 
     /// Opens a session to score or export it, under the taxonomy that it was last worked in.
@@ -61,7 +66,7 @@ impl Workbench {
         Self::assemble(options, Purpose::Read)
     }
 
-    fn assemble(options: &Options, purpose: Purpose) -> Result<Self> {
+    pub(super) fn assemble(options: &Options, purpose: Purpose) -> Result<Self> {
         let settings = Settings::load()?;
         let rater = rater(options.rater.as_deref(), &settings)?;
         let (path, named) = match options.path.as_deref() {

@@ -1,4 +1,4 @@
-//! A disk that takes no more.
+//! A write that fails or is refused leaves what was there.
 
 use std::{fs, os::unix::process::CommandExt};
 
@@ -55,4 +55,14 @@ fn a_failed_export_leaves_the_old_file() {
     let ran = cramped(&home, "export s.audit -o out.jsonl", 100);
     assert!(ran.err.contains("cannot write out.jsonl"), "{}", ran.err);
     assert_eq!(home.read("out.jsonl"), "old");
+}
+
+#[test]
+fn a_refused_import_leaves_no_labels_behind() {
+    let home = session();
+    home.write("labels.csv", "contract,class,label\nA.sol,arithmetic,1\n");
+    home.write("bad.jsonl", "{");
+    let before = fs::read(home.path("s.audit")).unwrap();
+    assert_eq!(home.run("import bad.jsonl --labels labels.csv --session s.audit").code, Some(1));
+    assert!(fs::read(home.path("s.audit")).unwrap() == before);
 }

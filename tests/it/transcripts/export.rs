@@ -41,7 +41,7 @@ fn a_session_is_never_written_over() {
     let home = dataset();
     home.write("t.jsonl", line(1, json!({"detection": "Reentrancy: Present"})));
     home.ok("import t.jsonl --dataset set --session work.json");
-    for command in ["export", "validate"] {
+    for command in ["export", "validate", "score"] {
         let ran = home.run(&format!("{command} work.json -o ./work.json"));
         assert!(ran.code == Some(1) && ran.err.contains("is a session"), "{ran:?}");
     }
