@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::{Exit, Global, notice, print};
 use crate::{
     domain::ModelCard,
-    exchange::table::{Cell, Format, Table},
+    exchange::table::{Cell, Format, Table, escape},
     host::{http::runtime, settings::Settings},
     models::{
         self, Listing, LocalModel, Memory, Plan, Progress, Report, Spec, Stage, Value, catalogue,
@@ -182,7 +182,7 @@ fn info(spec: &Spec, format: Format) -> Result<String> {
             Cell::Number { value, .. } => value.into(),
         };
         let facts = facts.into_iter().map(|(key, cell)| (key, value(cell)));
-        return Ok(format!("{:#}\n", serde_json::Value::from_iter(facts)));
+        return Ok(escape::json(&serde_json::Value::from_iter(facts)));
     }
     let mut table = Table::new("facts", ["Fact", "Value"]);
     facts.into_iter().for_each(|(key, cell)| table.row([key.into(), cell]));

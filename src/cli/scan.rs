@@ -12,7 +12,7 @@ use super::{Exit, Global, notice, print};
 use crate::{
     corpus::Scope,
     domain::{Grade, text::count},
-    exchange::table::Format,
+    exchange::table::{Format, escape},
     workbench::{Options, scan::Scan},
 };
 
@@ -60,7 +60,7 @@ pub fn run(args: Args, global: &Global) -> Result<Exit> {
 
 fn render(scan: &Scan, show: Option<Grade>, format: Format) -> String {
     if format == Format::Json {
-        return format!("{:#}\n", scan.json());
+        return escape::json(&scan.json());
     }
     let lists_all = scan.contracts.len() == 1 || format == Format::Csv;
     let least = show.unwrap_or(if lists_all { Grade::Refuted } else { Grade::Supported });

@@ -39,3 +39,13 @@ fn a_wrong_call_exits_with_2_and_a_failure_with_1() {
     assert_eq!(ran.err, "solscope: cannot open the session none.audit: there is no such file\n");
     assert!(!home.path("none.audit").exists());
 }
+
+#[test]
+fn json_keeps_hidden_characters_and_never_prints_them() {
+    let home = Home::new();
+    home.write("work/a\u{202e}.sol", "contract A {} // \u{202e}\u{9b}");
+    for line in ["scan work", "run work -m m@http://127.0.0.1:1/v1 -p two-step --dry-run"] {
+        let out = home.ok(&format!("{line} --format json"));
+        assert!(out.contains("\\u202e") && !out.contains(['\u{202e}', '\u{9b}']), "{out}");
+    }
+}

@@ -23,7 +23,7 @@ use crate::{
         SystemId,
         text::{count, visible},
     },
-    exchange::table::Format,
+    exchange::table::{Format, escape},
     host::http::runtime,
     protocol::BadChoice,
     workbench::{
@@ -155,7 +155,7 @@ fn dry_run(workbench: &Workbench, order: &RunOrder, format: Format) -> Result<Ex
         }
     }
     if format == Format::Json {
-        print(&format!("{:#}\n", json!({"requests": all})))?;
+        print(&escape::json(&json!({"requests": all})))?;
     }
     Ok(Exit::Done)
 }
