@@ -144,7 +144,9 @@ fn judge(terminal: &mut Terminal, judged: std::ops::RangeInclusive<usize>) -> Ve
         let before = screen.split_once(" judged")?.0.rsplit_once('/')?.0;
         before.rsplit(' ').next()?.parse::<usize>().ok()
     };
-    judged.map(|n| key_to_frame(terminal, "n", |screen| count(screen) == Some(n))).collect()
+    // To a finding that is unjudged: judging one anew would not move the count.
+    terminal.and_frame(|terminal| terminal.press(" "));
+    judged.map(|n| key_to_frame(terminal, "n", |screen| count(screen) >= Some(n))).collect()
 }
 
 fn keys(bench: &Bench) -> Result<()> {
