@@ -117,7 +117,7 @@ pub enum CallKind {
     Function {
         returns_bool: bool,
     },
-    /// The same under `try`.
+    /// The same under `try`, or a call in assembly.
     Tried,
     Create,
 }
@@ -149,6 +149,7 @@ pub enum Gap {
         guards: bool,
     },
     Pointer,
+    Recursion,
     Budget,
 }
 
@@ -162,12 +163,16 @@ impl Gap {
             Self::Interface => "it calls a function whose declaration was not found",
             Self::Assembly { .. } => "inline assembly is not analysed",
             Self::Pointer => "an uninitialised storage pointer can write anywhere",
+            Self::Recursion => "the order of external calls under recursion is not followed",
             Self::Budget => "the code is too large or too deeply nested to follow in full",
         }
     }
 
     pub fn may_guard(self) -> bool {
-        !matches!(self, Self::Assembly { guards: false } | Self::Pointer | Self::Interface)
+        !matches!(
+            self,
+            Self::Assembly { guards: false } | Self::Pointer | Self::Recursion | Self::Interface
+        )
     }
 }
 

@@ -91,7 +91,10 @@ impl Model {
                 let Some(cell) = write.place.cell() else { continue };
                 let is_sum = matches!(write.ty, Type::Integer { bits: 64.., .. })
                     && write.value.sources().any(&[Source::Input, Source::Payment]);
-                if is_sum || write.accumulates() {
+                let is_spent = matches!(write.ty, Type::Integer { bits: 64.., .. })
+                    && write.value.is_zero()
+                    && write.place.is_callers_entry();
+                if is_sum || is_spent || write.accumulates() {
                     model.amounts.insert(cell.clone());
                 }
                 model.writes.entry(cell).or_default().push((trace, event));

@@ -85,7 +85,8 @@ impl Trusted<'_> {
         match self.role {
             Role::Guard { weighty } if self.place.is_callers_entry() => {
                 // An entry under two accounts, such as an operator's approval, is the first one's to give.
-                let is_own_grant = place.keys().count() > 1 && place.is_callers_entry();
+                let is_own_grant = place.keys().filter(|key| is_account(key)).count() > 1
+                    && place.is_callers_entry();
                 weighty && !is_own_grant && !value.is_zero() && place.keys().any(is_account)
             }
             Role::Guard { .. } if is_single => is_account(value),

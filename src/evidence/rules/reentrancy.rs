@@ -80,8 +80,8 @@ impl<'m> Window<'m> {
                 .take(16)
                 .find_map(|&(event, write)| Some([event, self.other_door(uses, write)?]))
         };
-        let is_privileged = self.model.access(self.trace, self.event) == Access::Privileged;
-        Some(if is_privileged {
+
+        Some(if self.is_privileged(&events(&relied)) {
             // The callee needs no privilege to come back through another function.
             match door(&relied).or_else(|| door(&locked)).filter(|events| self.reaches_a_stranger(events)) {
                 Some(events) => self.exposed("the callee can come back through an open function that uses state written after the call", &events),
@@ -184,6 +184,13 @@ impl<'m> Window<'m> {
         )
     }
 
+    /// A right that the caller uses up, such as a place on a list of claimants, is no privilege.
+    fn is_privileged(&self, stale: &[&Event]) -> bool {
+        let is_used_up = |write: &Write| write.place.is_callers_entry() && write.value.is_zero();
+        self.model.access(self.trace, self.event) == Access::Privileged
+            && !stale.iter().filter_map(|event| event.write()).any(is_used_up)
+    }
+
     fn precedes(&self, event: &Event) -> bool {
         event.after.binary_search(&self.index).is_ok()
     }
@@ -213,14 +220,15 @@ impl<'m> Window<'m> {
     fn hit(&self, hit: Hit, writes: &[&Event]) -> Hit {
         let write = writes.first().map_or(&[][..], |write| &write.via);
         let shared = self.event.via.iter().zip(write).take_while(|(a, b)| a == b).count();
-        let line = self.event.via.get(shared).copied().or(hit.line);
+        let line =
+            self.event.via.get(shared.min(write.len().saturating_sub(1))).copied().or(hit.line);
         Hit { line, ..hit.with_all(writes.iter().copied()) }.at(line)
     }
 
     /// Whether control reaches an account that someone without privilege chose.
     fn reaches_a_stranger(&self, writes: &[&Event]) -> bool {
         let Call { target, arguments, .. } = self.call;
-        let is_open = self.model.access(self.trace, self.event) != Access::Privileged;
+        let is_open = !self.is_privileged(writes);
         let is_stranger = |account: &Value| match is_open {
             true => self.model.is_chosen(account),
             false => account.places().any(|place| self.model.is_chosen(place)),

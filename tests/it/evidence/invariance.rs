@@ -15,7 +15,7 @@ use super::{examine, fixture, taxonomy};
 use crate::support::repository;
 
 /// Names with a meaning in the language or a token standard.
-const RESERVED: &str = "_ abi abstract address approve assert balance block blockhash bool break call calldata
+const RESERVED: &str = "_ abi abstract address approve assembly assert balance block blockhash bool break call calldata
     catch coinbase constant constructor continue contract data days decode delegatecall delete difficulty do else emit
     encode encodePacked enum error ether event external fallback false finney for function gas gasleft hours if immutable
     import indexed interface internal is keccak256 length library mapping max memory minutes modifier msg new now number

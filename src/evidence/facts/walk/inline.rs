@@ -56,7 +56,8 @@ impl<'a> Walk<'_, 'a> {
     ) -> Typed {
         let function = callee.function;
         if self.running.iter().any(|running| std::ptr::eq(*running, function)) {
-            // Its events are already in the trace.
+            // Its events are already in the trace, though not in this order.
+            self.recurs = true;
             return Typed::new(Value::mix(values(&arguments)), Type::Unknown);
         }
         if function.body.is_none() {

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Walk, path::Typed, pointer, zero};
+use super::{Walk, external::Options, path::Typed, pointer, zero};
 use crate::evidence::{
     facts::{
         event::{CallKind, Gap, What},
@@ -12,8 +12,8 @@ use crate::evidence::{
 };
 
 /// Opcodes with which assembly could check the caller or keep a lock.
-const GUARDING: [&str; 7] =
-    ["caller", "origin", "sload", "sstore", "tload", "tstore", "staticcall"];
+const GUARDING: [&str; 8] =
+    ["call", "caller", "origin", "sload", "sstore", "tload", "tstore", "staticcall"];
 
 impl<'a> Walk<'_, 'a> {
     pub(super) fn statement(&mut self, statement: &'a Statement) {
@@ -232,6 +232,22 @@ impl<'a> Walk<'_, 'a> {
     fn assembly(&mut self, line: u32, words: &[Name], assigned: &[Name]) {
         let guards = words.iter().any(|word| GUARDING.contains(&&**word));
         let unknown = self.gap(line, Gap::Assembly { guards }).value;
+        if let Some(call) = words.iter().find(|word| &***word == "call") {
+            let named: Vec<_> = words
+                .iter()
+                .filter_map(|word| self.path.locals.get(word))
+                .take(16)
+                .cloned()
+                .collect();
+            self.call_address(
+                line,
+                CallKind::Tried,
+                call,
+                unknown.clone(),
+                &named,
+                Options::default(),
+            );
+        }
         // It may test or change any local that it names.
         let named = words.iter().filter_map(|word| self.path.locals.get(word));
         let outcomes = named.flat_map(|local| local.value.nodes());
