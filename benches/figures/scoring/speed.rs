@@ -54,7 +54,7 @@ pub fn fifty_thousand(_: &Bench) -> Result<()> {
     repeat("open the session and its contracts", 5, || Workbench::open(&options))?;
     repeat("start the program, until code is on the screen", 5, || {
         let mut terminal = Terminal::open(&home, "set --session s.audit");
-        terminal.wait_for("pragma solidity");
+        terminal.wait_for("owed[msg.sender]");
         Ok(terminal)
     })?;
 
