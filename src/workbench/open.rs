@@ -108,10 +108,14 @@ impl Workbench {
                 .find(|source| source.labels_given && source.taxonomy == taxonomy.id)
                 .and_then(|source| source.labels.clone()),
         };
-        let corpus = match &location {
-            Some(at) => Corpus::open(at, &taxonomy, given_labels.clone(), &options.scope)?,
-            None => stored_corpus(&store, &ledger, &taxonomy, &given_labels)?,
-        };
+        let corpus = read_corpus(
+            location.as_ref(),
+            &options.scope,
+            &store,
+            &ledger,
+            &taxonomy,
+            &given_labels,
+        )?;
         let corpus = Arc::new(corpus);
         let mut workbench = Self {
             analyser: Arc::new(Analyser::new(corpus.clone())),
@@ -132,10 +136,8 @@ impl Workbench {
 
     /// Reads the contracts again. True if any of them, or their labels, changed.
     pub fn reload(&mut self) -> Result<bool> {
-        let corpus = match &self.location {
-            Some(at) => Corpus::open(at, &self.taxonomy, self.given_labels.clone(), &self.scope)?,
-            None => stored_corpus(&self.store, &self.ledger, &self.taxonomy, &self.given_labels)?,
-        };
+        let Self { location, scope, store, ledger, taxonomy, given_labels, .. } = &*self;
+        let corpus = read_corpus(location.as_ref(), scope, store, ledger, taxonomy, given_labels)?;
         if corpus.contracts() == self.corpus.contracts() && corpus.labels == self.corpus.labels {
             return Ok(false);
         }
@@ -193,13 +195,18 @@ fn location_of(ledger: &Ledger) -> Result<Option<Location>> {
     }
 }
 
-/// The contracts as the session last saw them.
-fn stored_corpus(
+/// The contracts on disk or, where they are not on this machine, as the session last saw them.
+fn read_corpus(
+    location: Option<&Location>,
+    scope: &Scope,
     store: &Store,
     ledger: &Ledger,
     taxonomy: &Taxonomy,
     given: &Option<Labels>,
 ) -> Result<Corpus> {
+    if let Some(location) = location {
+        return Corpus::open(location, taxonomy, given.clone(), scope);
+    }
     let mut contracts = Vec::new();
     for path in ledger.contracts() {
         if let Some((_, content)) = ledger.history(path).max()
