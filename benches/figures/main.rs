@@ -10,6 +10,7 @@ mod protocols;
 mod readers;
 mod scoring;
 mod screens;
+#[allow(dead_code, reason = "the benchmarks need only part of what the tests share")]
 #[path = "../../tests/it/support/mod.rs"]
 mod support;
 mod tuning;

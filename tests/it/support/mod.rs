@@ -1,5 +1,4 @@
 //! What the tests share.
-#![allow(dead_code)]
 
 mod home;
 pub mod models;
@@ -7,5 +6,4 @@ pub mod predictions;
 pub mod server;
 pub mod terminal;
 
-#[allow(unused_imports)]
 pub use home::*;
