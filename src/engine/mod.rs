@@ -12,10 +12,9 @@ mod thinking;
 mod wire;
 pub mod worker;
 
-pub use devices::{GPU_BACKEND, Gpu, gpus};
+pub use devices::{GPU_BACKEND, Gpu, backend, check_processor, gpus, threads};
 pub use footprint::Footprint;
 pub use guard::LoopGuard;
-pub use local::{check_processor, threads};
 pub use open::{OpenOptions, Trial, estimate, free_memory, open};
 pub use replay::replay;
 pub use request::*;

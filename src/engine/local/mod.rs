@@ -5,7 +5,7 @@ mod supervisor;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use tokio::sync::mpsc;
 
 use self::{
@@ -14,6 +14,7 @@ use self::{
 };
 use super::{
     Engine, EngineInfo, Event, Footprint, OpenOptions, Outcome, Request, Stream, Trial,
+    check_processor, threads,
     wire::{Load, RequestId},
 };
 use crate::{
@@ -26,29 +27,6 @@ pub(super) struct Local {
     info: EngineInfo,
     calls: mpsc::UnboundedSender<Call>,
     next_id: AtomicU64,
-}
-
-/// Fails where llama.cpp, as it is built, would meet an instruction that the processor lacks.
-pub fn check_processor() -> Result<()> {
-    #[cfg(target_arch = "x86_64")]
-    let able = is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("fma")
-        && is_x86_feature_detected!("f16c")
-        && is_x86_feature_detected!("bmi2");
-    #[cfg(not(target_arch = "x86_64"))]
-    let able = true;
-    ensure!(
-        able,
-        "this processor lacks AVX2, which local models need; use a served model (NAME@URL) instead"
-    );
-    Ok(())
-}
-
-/// The threads that a local model uses.
-pub fn threads(settings: &Settings) -> usize {
-    let allowed = std::thread::available_parallelism().map_or(1, usize::from);
-    let cores = || sysinfo::System::physical_core_count().unwrap_or(allowed).min(allowed);
-    settings.threads.map_or_else(cores, usize::from).max(1)
 }
 
 impl Local {

@@ -1,18 +1,18 @@
 //! A loaded model, and the contexts made from it.
 
-use std::{cell::RefCell, ffi::CString, num::NonZeroU32, pin::Pin, sync::LazyLock};
+use std::{cell::RefCell, ffi::CString, num::NonZeroU32, pin::Pin};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use llama_cpp_2::{
     LlamaBackendDeviceType as Device,
     context::{LlamaContext, params::LlamaContextParams},
-    llama_backend::LlamaBackend,
     model::{LlamaLoraAdapter, LlamaModel, params::LlamaModelParams},
 };
 
 use super::{Load, template::Template, tokenizer::Tokenizer};
 use crate::{
     engine::{
+        backend,
         footprint::{CPU_BATCH, USUAL_CELLS},
         free_memory,
     },
@@ -113,11 +113,6 @@ impl Model {
         }
         Ok(context)
     }
-}
-
-fn backend() -> Result<&'static LlamaBackend> {
-    static BACKEND: LazyLock<Option<LlamaBackend>> = LazyLock::new(|| LlamaBackend::init().ok());
-    BACKEND.as_ref().context("llama.cpp does not start")
 }
 
 /// The free memory that GPUs add to the machine's own, where this build can use one.
