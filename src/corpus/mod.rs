@@ -2,7 +2,6 @@
 //!
 //! Files are only ever read. Nothing in a project is executed, its build configuration included.
 
-mod comments;
 mod dataset;
 pub mod explorer;
 pub mod fetch;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::comments;
-use crate::domain::Contract;
+use crate::domain::{Contract, lexer};
 
 /// A text for a prompt, and where its lines stand in the file. It never holds the file's name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,7 +21,7 @@ impl View {
 
     /// Without comments, and without blank lines, which would show where the comments stood.
     pub fn bare(contract: &Contract) -> Self {
-        let code = comments::remove(&contract.text, contract.language());
+        let code = lexer::without_comments(&contract.text, contract.language());
         let (mut text, mut lines) = (String::with_capacity(code.len()), Vec::new());
         for (number, line) in (1..).zip(code.lines().map(str::trim_end)) {
             if !line.is_empty() {

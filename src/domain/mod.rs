@@ -8,6 +8,7 @@ mod finding;
 mod ids;
 mod judgement;
 mod label;
+pub mod lexer;
 mod step;
 mod system;
 mod taxonomy;

@@ -195,7 +195,7 @@ impl<'a> Reader<'a> {
                 Some(ty) => ExprKind::Type(ty),
                 None => ExprKind::Name(word.into()),
             },
-            (Kind::Mark, _) => return None,
+            (Kind::Mark | Kind::Comment | Kind::Blank, _) => return None,
         })
     }
 

@@ -1,18 +1,9 @@
 //! Source text as tokens, without comments or white space.
-//!
-//! Anchors are digests of these tokens and sessions store them, so how text is cut can never change.
 
 use std::{ops::Range, sync::Arc};
 
-use crate::domain::{Language, Span};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Word,
-    Number,
-    Text,
-    Mark,
-}
+pub use crate::domain::lexer::{Kind, nesting};
+use crate::domain::{Language, Span, lexer};
 
 #[derive(Clone, Copy, Debug)]
 struct Token {
@@ -28,24 +19,17 @@ pub struct Tokens {
     all: Vec<Token>,
 }
 
-/// Longest first.
-const OPERATORS: [&str; 27] = [
-    ">>>=", ">>>", "<<=", ">>=", "...", "==", "!=", "<=", ">=", "&&", "||", "++", "--", "**", "<<",
-    ">>", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "=>", ":=", "->",
-];
-
 impl Tokens {
     pub fn of(source: Arc<str>, language: Language) -> Self {
         let mut all = Vec::with_capacity(source.len() / 6);
-        let (mut start, mut line) = (0, 1);
-        while start < source.len() {
-            let (kind, length) = cut(&source[start..], language);
-            let end = start + length;
-            all.extend(kind.map(|kind| Token { kind, start, end, line }));
-            if matches!(kind, None | Some(Kind::Text)) {
+        let mut line = 1;
+        for (kind, Range { start, end }) in lexer::pieces(&source, language) {
+            if !matches!(kind, Kind::Comment | Kind::Blank) {
+                all.push(Token { kind, start, end, line });
+            }
+            if matches!(kind, Kind::Comment | Kind::Blank | Kind::Text) {
                 line += source[start..end].matches('\n').count() as u32;
             }
-            start = end;
         }
         Self { source, all }
     }
@@ -96,65 +80,4 @@ impl Tokens {
         }
         self.count()
     }
-}
-
-pub fn nesting(token: &str) -> i32 {
-    match token.as_bytes() {
-        [b'(' | b'[' | b'{'] => 1,
-        [b')' | b']' | b'}'] => -1,
-        _ => 0,
-    }
-}
-
-/// The kind and length of what `rest` starts with. Comments and white space have no kind.
-fn cut(rest: &str, language: Language) -> (Option<Kind>, usize) {
-    let until = |end: &str, from: usize| {
-        rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len())
-    };
-    let bytes = rest.as_bytes();
-    match (language, bytes) {
-        (_, [b' ' | b'\n' | b'\t', ..]) => (None, run(bytes, |b| b.is_ascii_whitespace())),
-        (Language::Solidity, [b'/', b'/', ..]) | (Language::Vyper, [b'#', ..]) => {
-            (None, until("\n", 1))
-        }
-        (Language::Solidity, [b'/', b'*', ..]) => (None, until("*/", 2)),
-        (Language::Vyper, [b'"', b'"', b'"', ..]) => (None, until("\"\"\"", 3)),
-        (_, [b'"' | b'\'', ..]) => (Some(Kind::Text), quoted(bytes)),
-        (_, [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]) => {
-            (Some(Kind::Number), run(bytes, |b| is_word(b) || b == b'.'))
-        }
-        (_, [first, ..]) if is_word(*first) => (Some(Kind::Word), run(bytes, is_word)),
-        (_, [_, b'=' | b'>' | b'<' | b'&' | b'|' | b'+' | b'-' | b'*' | b'.', ..]) => {
-            let operator = OPERATORS.iter().find(|operator| rest.starts_with(**operator));
-            (Some(Kind::Mark), operator.map_or(1, |operator| operator.len()))
-        }
-        _ => {
-            let first = rest.chars().next().unwrap_or(' ');
-            let blank = first.is_whitespace() || first == '\u{feff}';
-            ((!blank).then_some(Kind::Mark), first.len_utf8())
-        }
-    }
-}
-
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
-}
-
-fn run(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> usize {
-    bytes.iter().position(|&byte| !wanted(byte)).unwrap_or(bytes.len())
-}
-
-/// A string that is never closed ends with its line.
-fn quoted(bytes: &[u8]) -> usize {
-    let mut escaped = false;
-    for (at, &byte) in bytes.iter().enumerate().skip(1) {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = true,
-            b'\n' => return at,
-            _ if byte == bytes[0] => return at + 1,
-            _ => {}
-        }
-    }
-    bytes.len()
 }
