@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Exit, Global, WrongCall, notice};
 use crate::{
     corpus::Scope,
-    workbench::{Filter, Options, Workbench, export::UnknownFormat},
+    workbench::{Filter, Options, Workbench},
 };
 
 #[derive(clap::Args, Debug)]
@@ -28,11 +28,6 @@ pub fn run(Args { path, output, filter, scope }: Args, global: &Global) -> Resul
     let workbench = Workbench::read(&Options { scope, ..global.options(path) })?;
     let filter = Filter::parse(&filter.unwrap_or_default(), &workbench.taxonomy);
     let filter = filter.map_err(|error| WrongCall(format!("--filter: {error:#}")))?;
-    match workbench.export(&output, &filter) {
-        Err(error) if error.is::<UnknownFormat>() => {
-            return Err(WrongCall(error.to_string()).into());
-        }
-        written => notice(written?),
-    }
+    notice(workbench.export(&output, &filter)?);
     Ok(Exit::Done)
 }

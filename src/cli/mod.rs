@@ -15,13 +15,13 @@ mod tune;
 mod validate;
 mod worker;
 
-use std::{io, path::PathBuf, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{host, workbench::Options};
-pub use output::{WrongCall, notice, print};
+use crate::{domain::WrongCall, host, workbench::Options};
+pub use output::{notice, print};
 
 /// Check what language models say about smart contracts.
 ///
@@ -126,8 +126,9 @@ fn dispatch(Cli { command, open, global }: Cli) -> Result<Exit> {
             print(&String::from_utf8(script)?).map(|()| Exit::Done)
         }
         Some(Command::Man) => {
-            clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?;
-            Ok(Exit::Done)
+            let mut page = Vec::new();
+            clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+            print(&String::from_utf8(page)?).map(|()| Exit::Done)
         }
     }
 }

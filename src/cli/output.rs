@@ -7,12 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::domain::text::visible;
-
-/// An error in how solscope was called, which exits with 2.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct WrongCall(pub String);
+use crate::domain::{WrongCall, text::visible};
 
 /// Writes a result, as it stands, to standard output. A reader that has gone away is no failure.
 pub fn print(text: &str) -> Result<()> {

@@ -16,11 +16,16 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
 pub struct Scope {
     /// Only the files that match this glob, even if they are tests or dependencies
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", value_parser = glob)]
     pub include: Vec<String>,
     /// Leave out the files that match this glob
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", value_parser = glob)]
     pub exclude: Vec<String>,
+}
+
+fn glob(text: &str) -> Result<String, String> {
+    let written = [text.to_owned()];
+    Globs::new(&written).map(|_| text.into()).map_err(|error| error.root_cause().to_string())
 }
 
 impl Scope {

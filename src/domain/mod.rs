@@ -3,6 +3,7 @@
 mod attempt;
 mod contract;
 mod entry;
+mod error;
 mod evidence;
 mod finding;
 mod ids;
@@ -18,6 +19,7 @@ mod validation;
 pub use attempt::*;
 pub use contract::*;
 pub use entry::*;
+pub use error::*;
 pub use evidence::*;
 pub use finding::*;
 pub use ids::*;

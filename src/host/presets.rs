@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 use serde::de::DeserializeOwned;
 
 use super::{files, folders};
-use crate::domain::{Taxonomy, text};
+use crate::domain::{Taxonomy, WrongCall, text};
 
 static PROMPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/prompts");
 static THEMES: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes");
@@ -89,7 +89,7 @@ impl Presets {
     pub fn taxonomy(&self, id: &str) -> Result<Taxonomy> {
         let file = self.read(&format!("taxonomies/{id}.toml"))?.ok_or_else(|| {
             let known = Vec::from_iter(self.list("taxonomies")).join(", ");
-            anyhow!("there is no taxonomy `{id}`; choose from {known}")
+            WrongCall(format!("there is no taxonomy `{id}`; choose from {known}"))
         })?;
         let taxonomy = Taxonomy { id: id.into(), ..file.parse()? };
         ensure!(!taxonomy.classes.is_empty(), "{}:1: it has no class", file.origin);

@@ -13,7 +13,7 @@ use super::{
     variables,
 };
 use crate::{
-    domain::{Message, Prompt, Role, Sampling, Taxonomy, digest},
+    domain::{Message, Prompt, Role, Sampling, Taxonomy, WrongCall, digest},
     engine::{Request, Shape},
     host::presets::{Preset, Presets},
 };
@@ -31,11 +31,6 @@ pub struct Choices {
     pub max_tokens: Option<u32>,
     pub thinking: bool,
 }
-
-/// A protocol or a setting that does not exist, or a value that a setting cannot take.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct BadChoice(pub String);
 
 #[derive(Debug)]
 pub struct Protocol {
@@ -69,7 +64,7 @@ impl Protocol {
         let preset =
             presets.read(&path)?.filter(|_| !name.contains(['/', '\\'])).ok_or_else(|| {
                 let known = Self::names(presets).join(", ");
-                BadChoice(format!("there is no protocol `{name}`; choose from {known}"))
+                WrongCall(format!("there is no protocol `{name}`; choose from {known}"))
             })?;
         let file: File = preset.parse()?;
         let settings = settings(name, &preset, &file, choices)?;
@@ -113,7 +108,7 @@ impl Protocol {
         let reads: Vec<_> = self.stages.iter().map(|stage| stage.reads).collect();
         if !reads.starts_with(&[Reads::Prose, Reads::Verdicts]) {
             let name = &self.name;
-            Err(BadChoice(format!("`{name}` has no analysis step to run again; `two-step` has")))?;
+            Err(WrongCall(format!("`{name}` has no analysis step to run again; `two-step` has")))?;
         }
         self.stages.remove(0);
         Ok(self)
@@ -233,9 +228,9 @@ fn settings(
     }
     for (key, text) in &choices.settings {
         let known = Vec::from_iter(file.settings.keys().map(String::as_str)).join(", ");
-        let unknown = || BadChoice(format!("`{name}` has no setting `{key}`; it has: {known}"));
+        let unknown = || WrongCall(format!("`{name}` has no setting `{key}`; it has: {known}"));
         let setting = settings.get_mut(key).ok_or_else(unknown)?;
-        let wrong = |kind| BadChoice(format!("setting `{key}` takes {kind}, not `{text}`"));
+        let wrong = |kind| WrongCall(format!("setting `{key}` takes {kind}, not `{text}`"));
         *setting = setting.like(text).map_err(wrong)?;
     }
     Ok(settings)

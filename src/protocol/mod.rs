@@ -20,6 +20,6 @@ pub use asides::{Aside, Asides};
 pub use ask::{Heard, Listener};
 pub use detect_llama::{DetectLlama, Example, Lesson};
 pub use file::Part;
-pub use load::{BadChoice, Choices, Protocol};
+pub use load::{Choices, Protocol};
 pub use material::Material;
 pub use steps::{Cast, Task};

@@ -2,22 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{Filter, Workbench, scoring::Request};
 use crate::{
-    domain::text::count,
+    domain::{WrongCall, text::count},
     exchange::{report, table::Format, transcript},
     host::files,
     session,
 };
-
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "{0} has no extension that names a format: use .md, .html, .sarif or .csv for a report, \
-     .jsonl for a transcript, and .txt, .json, .tex or .svg for scores"
-)]
-pub struct UnknownFormat(String);
 
 /// Refuses a file whose loss could not be made good: a session, this one or any other.
 fn check_target(file: &Path) -> Result<()> {
@@ -42,13 +35,18 @@ impl Workbench {
         if let Some(format) = report::Format::of(file) {
             return self.export_report(file, format, filter);
         }
-        ensure!(filter.is_empty(), "a filter chooses findings for .md, .html, .sarif or .csv only");
+        let misplaced = "a filter chooses findings for .md, .html, .sarif or .csv only";
+        ensure!(filter.is_empty(), WrongCall(misplaced.into()));
         let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         match (extension.as_str(), Format::of(file)) {
             ("jsonl" | "ndjson", _) => self.export_transcript(file),
             ("svg", _) => self.export_scores(file, None),
             (_, Some(format)) => self.export_scores(file, Some(format)),
-            _ => Err(UnknownFormat(file.display().to_string()).into()),
+            _ => bail!(WrongCall(format!(
+                "{} has no extension that names a format: use .md, .html, .sarif or .csv for a \
+                 report, .jsonl for a transcript, and .txt, .json, .tex or .svg for scores",
+                file.display()
+            ))),
         }
     }
 

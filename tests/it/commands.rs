@@ -33,7 +33,15 @@ fn completions_and_the_manual_page_know_the_commands() {
 #[test]
 fn a_wrong_call_exits_with_2_and_a_failure_with_1() {
     let home = Home::new();
-    assert_eq!(home.run("score --view sideways").code, Some(2));
+    home.write("A.sol", "contract A {}");
+    for line in [
+        "score --view sideways",
+        "scan . --taxonomy none",
+        "scan . --include '['",
+        "export -o a.jsonl --filter evidence:supported",
+    ] {
+        assert_eq!(home.run(line).code, Some(2), "{line}");
+    }
     let ran = home.run("score --session none.audit");
     assert_eq!((ran.code, ran.out.as_str()), (Some(1), ""));
     assert_eq!(ran.err, "solscope: cannot open the session none.audit: there is no such file\n");
@@ -47,5 +55,17 @@ fn json_keeps_hidden_characters_and_never_prints_them() {
     for line in ["scan work", "run work -m m@http://127.0.0.1:1/v1 -p two-step --dry-run"] {
         let out = home.ok(&format!("{line} --format json"));
         assert!(out.contains("\\u202e") && !out.contains(['\u{202e}', '\u{9b}']), "{out}");
+    }
+}
+
+#[test]
+fn a_reader_that_has_gone_away_is_no_failure() {
+    let home = Home::new();
+    home.write("A.sol", "contract A {}");
+    for line in ["man", "completions zsh", "scan .", "run . --dry-run", "run . -p random"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ran = crate::support::Ran::of(home.command(line).stdout(writer));
+        assert_eq!(ran.code, Some(0), "{line}: {}", ran.err);
     }
 }

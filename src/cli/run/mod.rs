@@ -25,7 +25,6 @@ use crate::{
     },
     exchange::table::{Format, escape},
     host::http::runtime,
-    protocol::BadChoice,
     workbench::{
         Options, Workbench,
         jobs::{Claims, Jobs, RunOrder, Status, Work, request_text},
@@ -44,7 +43,7 @@ pub fn run(args: Args, global: &Global) -> Result<Exit> {
     ensure!(!workbench.corpus.asked().is_empty(), "there is no contract in scope under {root}");
     let orders = args.orders(&workbench)?;
     if args.dry_run {
-        return dry_run(&workbench, &orders[0], args.format).map_err(wrong_call);
+        return dry_run(&workbench, &orders[0], args.format);
     }
     let works = plan(&workbench, &orders)?;
     for spec in works.iter().flat_map(Work::models) {
@@ -62,14 +61,10 @@ pub fn run(args: Args, global: &Global) -> Result<Exit> {
     Ok(if failing { Exit::PartlyFailed } else { Exit::Done })
 }
 
-fn wrong_call(error: anyhow::Error) -> anyhow::Error {
-    if error.is::<BadChoice>() { WrongCall(error.to_string()).into() } else { error }
-}
-
 fn plan(workbench: &Workbench, orders: &[RunOrder]) -> Result<Vec<Work>> {
     let mut works: Vec<Work> = Vec::new();
     for order in orders {
-        let work = workbench.plan_run(order).map_err(wrong_call)?;
+        let work = workbench.plan_run(order)?;
         match works.iter().find(|other| other.title() == work.title()) {
             None => works.push(work),
             // Such as `random`, which is the same whatever the model.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use indexmap::{IndexMap, IndexSet, map::Entry};
 use rayon::prelude::*;
 use serde_json::Value;
@@ -98,7 +98,9 @@ impl<'a> Reading<'a> {
         };
         let taxonomy = &line.system.taxonomy;
         if *taxonomy != self.taxonomy.id && !self.other_taxonomies.contains_key(taxonomy) {
-            let other = Presets::prompts().taxonomy(taxonomy).with_context(|| origin.clone())?;
+            // The mistake is the file's, and so no wrong call.
+            let other = Presets::prompts().taxonomy(taxonomy);
+            let other = other.map_err(|error| anyhow!("{origin}: {error:#}"))?;
             self.other_taxonomies.insert(taxonomy.clone(), other);
         }
         self.systems.entry(line.system.id()).or_insert_with(|| line.system.clone());

@@ -11,9 +11,9 @@ use super::{
     work::{Desk, Task},
 };
 use crate::{
-    domain::{Contract, ContractPath, System, SystemId, digest},
+    domain::{Contract, ContractPath, System, SystemId, WrongCall, digest},
     host::presets::Presets,
-    protocol::{BadChoice, Choices, Part, Protocol},
+    protocol::{Choices, Part, Protocol},
     workbench::Workbench,
 };
 
@@ -90,7 +90,7 @@ impl Workbench {
         if self.corpus.is_dataset() { "two-step" } else { "grounded" }
     }
 
-    /// Checks an order, and loads no model. A wrong name is a [`BadChoice`].
+    /// Checks an order, and loads no model. A wrong name is a [`WrongCall`].
     pub fn plan_run(&self, order: &RunOrder) -> Result<Work> {
         let protocol = self.protocol_for(order)?;
         let player = |part| Ok((part, self.player(order, part)?));
@@ -100,7 +100,7 @@ impl Workbench {
             let system = self.ledger.system(id).context("the session has no such system")?;
             let has_prose = self.ledger.attempts(id).any(|stored| stored.summary.prose.is_some());
             let name = self.ledger.name(id);
-            ensure!(has_prose, BadChoice(format!("{name} has no stored prose to analyse")));
+            ensure!(has_prose, WrongCall(format!("{name} has no stored prose to analyse")));
             Ok(system.clone())
         });
         let is_one = matches!(order.contracts, Selection::One(_));
@@ -160,7 +160,7 @@ impl Workbench {
         };
         let name = own.as_ref().or(order.model.as_ref()).or(self.settings.model.as_ref());
         let unnamed =
-            || BadChoice("name a model with --model; `solscope models list` shows some".into());
+            || WrongCall("name a model with --model; `solscope models list` shows some".into());
         Player::named(name.ok_or_else(unnamed)?, &self.settings)
     }
 }
