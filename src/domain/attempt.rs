@@ -24,6 +24,9 @@ pub struct Attempt {
     pub key: AttemptKey,
     /// The code that it saw.
     pub content: ContentHash,
+    /// Names the parents and interfaces from other files that it was sent, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<ContentHash>,
     pub ending: Ending,
     /// One sentence on why it was not answered.
     pub problem: Option<String>,
@@ -56,6 +59,8 @@ pub enum Reader {
 pub struct AttemptSummary {
     pub key: AttemptKey,
     pub content: ContentHash,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<ContentHash>,
     pub ending: Ending,
     pub reader: Reader,
     pub verdicts: Verdicts,
@@ -97,6 +102,7 @@ impl Attempt {
         AttemptSummary {
             key: self.key.clone(),
             content: self.content.clone(),
+            context: self.context.clone(),
             ending: self.ending,
             reader: self.reader,
             verdicts: self.verdicts.clone(),

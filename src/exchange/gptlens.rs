@@ -231,6 +231,7 @@ impl Reading<'_> {
         Attempt {
             key: AttemptKey { system: self.system.id(), contract: contract.path.clone(), run: 1 },
             content: contract.content.clone(),
+            context: None,
             ending: if answered { Ending::Answered } else { Ending::Unreadable },
             problem: (!answered).then(|| "the log holds no finding".into()),
             reader: Reader::Structured,

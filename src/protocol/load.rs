@@ -44,6 +44,7 @@ pub struct Protocol {
     pub(super) taxonomy: Arc<Taxonomy>,
     pub(super) stages: Vec<Stage>,
     templates: Templates,
+    shows_context: bool,
     /// What every template sees: the settings and the classes.
     variables: Value,
 }
@@ -90,6 +91,7 @@ impl Protocol {
             variables: context! { classes => variables::classes(&taxonomy.classes), ..values },
             taxonomy,
             stages,
+            shows_context: templates.uses("context"),
             templates,
         };
         ensure!(!protocol.stages.is_empty(), "{}:1: it has no step", preset.origin);
@@ -103,6 +105,11 @@ impl Protocol {
         asking.map(|stage| stage.part).collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
+    /// Whether a prompt holds a contract's parents and interfaces from other files.
+    pub fn shows_context(&self) -> bool {
+        self.shows_context
+    }
+
     /// The same protocol, to be run over prose that is stored already.
     pub fn over_stored_prose(mut self) -> Result<Self> {
         let reads: Vec<_> = self.stages.iter().map(|stage| stage.reads).collect();
@@ -111,10 +118,12 @@ impl Protocol {
             Err(WrongCall(format!("`{name}` has no analysis step to run again; `two-step` has")))?;
         }
         self.stages.remove(0);
+        self.shows_context = false;
         Ok(self)
     }
 
-    /// Changes with all that decides the answers, other than the models.
+    /// Changes with all that a user can change of the answers, other than the models. A release
+    /// with better rules continues the same system, as it improves the evidence of old attempts.
     pub fn digest(&self) -> String {
         let asks_rules = self.stages.iter().any(|stage| stage.reads == Reads::Sites);
         let rules = self.taxonomy.classes.iter().map(|class| class.rule()).collect::<Vec<_>>();
@@ -132,8 +141,7 @@ impl Protocol {
             "settings": self.settings,
             "seed": self.seed,
             "classes": Vec::from_iter(classes),
-            // Another release's rules propose other sites.
-            "rules": asks_rules.then_some((env!("CARGO_PKG_VERSION"), rules)),
+            "rules": asks_rules.then_some(rules),
         });
         digest([all.to_string(), self.templates.digest()])
     }

@@ -7,8 +7,8 @@ use minijinja::{Value, context};
 use super::{file::Reads, variables};
 use crate::{
     corpus::{Corpus, View},
-    domain::{ContentHash, Contract, Finding, Place, Span, Taxonomy},
-    evidence::{Analyser, Examination, Outline, Slice},
+    domain::{ContentHash, Contract, Finding, Place, Span, Taxonomy, digest},
+    evidence::{Analyser, Examination, Excerpt, Outline, Slice},
 };
 
 /// The most characters of a line that names a place.
@@ -16,6 +16,7 @@ const PLACE_WIDTH: usize = 80;
 
 pub struct Material {
     pub(super) content: ContentHash,
+    pub(super) context: Option<ContentHash>,
     pub(super) view: View,
     pub(super) examination: Arc<Examination>,
     whole: Value,
@@ -24,17 +25,27 @@ pub struct Material {
 impl Material {
     pub fn of(contract: &Contract, corpus: &Corpus, analyser: &Analyser) -> Self {
         let view = corpus.view(contract);
-        let excerpts = if corpus.is_dataset() { Vec::new() } else { analyser.context(contract) };
+        let excerpts = excerpts(contract, corpus, analyser);
         let context = excerpts
             .iter()
             .map(|part| context! { name => &part.name, text => part.text.trim_end() });
         let code = code_variables((1..).zip(view.text.lines()), context.collect());
         Self {
             content: contract.content.clone(),
+            context: hash(&excerpts),
             whole: context! { bare => View::bare(contract).text.trim_end(), ..code },
             examination: analyser.examine(contract),
             view,
         }
+    }
+
+    /// Names what is shown of other files, without the work of examining the contract.
+    pub fn context_of(
+        contract: &Contract,
+        corpus: &Corpus,
+        analyser: &Analyser,
+    ) -> Option<ContentHash> {
+        hash(&excerpts(contract, corpus, analyser))
     }
 
     pub(super) fn outline(&self) -> &Outline {
@@ -124,6 +135,14 @@ impl Material {
         let code = code_variables([(1, "contract Sample {}")].into_iter(), context.into());
         context! { ..own, ..context! { bare => "", ..code } }
     }
+}
+
+fn excerpts(contract: &Contract, corpus: &Corpus, analyser: &Analyser) -> Vec<Excerpt> {
+    if corpus.is_dataset() { Vec::new() } else { analyser.context(contract) }
+}
+
+fn hash(excerpts: &[Excerpt]) -> Option<ContentHash> {
+    (!excerpts.is_empty()).then(|| digest(excerpts.iter().map(|part| &part.text)).into())
 }
 
 fn code_variables<'a>(lines: impl Iterator<Item = (u32, &'a str)>, context: Value) -> Value {

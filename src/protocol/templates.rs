@@ -73,6 +73,11 @@ impl Templates {
         Ok(value)
     }
 
+    pub fn uses(&self, variable: &str) -> bool {
+        let mut templates = self.environment.templates();
+        templates.any(|(_, template)| template.undeclared_variables(false).contains(variable))
+    }
+
     pub fn digest(&self) -> String {
         digest(self.files.iter().flat_map(|(name, file)| [name, &file.text]))
     }

@@ -150,6 +150,7 @@ fn attempts(
         Attempt {
             key: AttemptKey { system: system.id(), contract: contract.path.clone(), run },
             content: contract.content.clone(),
+            context: None,
             ending: Ending::Answered,
             problem: None,
             reader: Reader::Analyzer,

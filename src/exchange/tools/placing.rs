@@ -189,6 +189,7 @@ impl<'a> Placing<'a> {
         Attempt {
             key: AttemptKey { system: system.id(), contract: on.path.clone(), run: 1 },
             content: on.content.clone(),
+            context: None,
             ending: if run.failure.is_some() { Ending::Failed } else { Ending::Answered },
             problem: run.failure.clone(),
             reader: Reader::Structured,

@@ -49,6 +49,7 @@ pub fn attempt(mut line: Line, setting: &Setting) -> Result<(Attempt, Vec<String
     let attempt = Attempt {
         key: AttemptKey { system: line.system.id(), contract, run: line.run },
         content,
+        context: line.context,
         ending,
         problem: line.problem.or(problem),
         reader,

@@ -41,6 +41,7 @@ pub fn write(out: &mut dyn Write, system: &System, attempt: &Attempt) -> Result<
         "prose_of": system.prose_of,
         "card": system.card,
         "content": attempt.content,
+        "context_hash": attempt.context,
         "findings": attempt.findings,
         "steps": (steps != implied).then_some(steps),
     });

@@ -122,6 +122,7 @@ impl<'a> Progress<'a> {
         Attempt {
             key: self.task.key.clone(),
             content: self.task.material.content.clone(),
+            context: self.material().context.clone().filter(|_| self.protocol.shows_context()),
             ending: stop.as_ref().map_or(Ending::Answered, |stop| stop.ending),
             reader: self.reader,
             verdicts: if stop.is_some() { Verdicts::new() } else { self.verdicts },

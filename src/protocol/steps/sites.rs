@@ -74,8 +74,12 @@ impl Progress<'_> {
     }
 
     async fn question(&self, stage: &Stage, sites: &[Finding]) -> Flow<Step> {
-        let earlier = self.answered_earlier(&stage.name);
-        if let Some(step) = earlier.filter(|step| step.text.lines().count() == sites.len()) {
+        // Other rules may have proposed other sites then.
+        let is_about_these = |step: &&Step| {
+            let about = |(line, site): (&str, _)| line.starts_with(&self.heading(site));
+            step.text.lines().count() == sites.len() && step.text.lines().zip(sites).all(about)
+        };
+        if let Some(step) = self.answered_earlier(&stage.name).filter(is_about_these) {
             return Ok(step.clone());
         }
         let started = Instant::now();
@@ -110,7 +114,7 @@ impl Progress<'_> {
                 asking.push(listener.ask(engine, &stage.name, request));
             }
             for (site, answer) in chunk.iter().zip(join_all(asking).await) {
-                let line = line(&site.title, &material.name(&site.place), &answer);
+                let line = line(&self.heading(site), &answer);
                 if !all.add(answer.step, &line) {
                     return Ok(all.step);
                 }
@@ -118,6 +122,10 @@ impl Progress<'_> {
             }
         }
         Ok(all.step)
+    }
+
+    fn heading(&self, site: &Finding) -> String {
+        format!("{} in {}:", site.title, self.material().name(&site.place))
     }
 
     fn tell(&self, stage: &Stage, event: Event) {
@@ -167,7 +175,7 @@ fn elided(question: &str, before: &str) -> String {
 }
 
 /// `Reentrancy in withdraw: yes 0.8312`. With no probabilities, the answer alone is 1 or 0.
-fn line(title: &str, place: &str, answer: &Answer) -> String {
+fn line(heading: &str, answer: &Answer) -> String {
     let word = answer.step.text.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
     let said = match word.map(str::to_lowercase).as_deref() {
         Some("yes") => Some(1.0),
@@ -176,9 +184,9 @@ fn line(title: &str, place: &str, answer: &Answer) -> String {
     };
     match answer.probabilities.as_ref().and_then(|all| all.first().copied()).or(said) {
         Some(yes) => {
-            format!("{title} in {place}: {} {yes:.4}\n", if yes >= 0.5 { "yes" } else { "no" })
+            format!("{heading} {} {yes:.4}\n", if yes >= 0.5 { "yes" } else { "no" })
         }
-        None => format!("{title} in {place}: {:?}\n", answer.step.text),
+        None => format!("{heading} {:?}\n", answer.step.text),
     }
 }
 

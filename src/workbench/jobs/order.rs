@@ -42,7 +42,8 @@ pub enum Selection {
         shard: Option<Shard>,
     },
     These(Vec<ContractPath>),
-    /// The one that a person is looking at. It goes ahead of other runs.
+    /// The one that a person is looking at, ahead of other runs. A finished attempt is never made
+    /// again, so this makes its first run that is not finished.
     One(ContractPath),
 }
 
@@ -115,17 +116,8 @@ impl Workbench {
         }))))
     }
 
-    /// A finished attempt is never made again, so asking again means the next run.
     pub fn plan_next_run(&self, order: RunOrder, path: ContractPath) -> Result<Work> {
-        let content = &self.contract(&path)?.content;
-        let order = RunOrder { contracts: Selection::One(path.clone()), ..order };
-        let name = self.plan_run(&order)?.title();
-        let system = self.ledger.systems().filter(|(_, system)| system.name == name).last();
-        let attempts = system.map_or(&[][..], |(id, _)| self.ledger.runs(id, &path));
-        let finished = attempts.iter().filter(|stored| {
-            stored.summary.ending.is_final() && stored.summary.content == *content
-        });
-        self.plan_run(&RunOrder { runs: Some(finished.count() as u32 + 1), ..order })
+        self.plan_run(&RunOrder { contracts: Selection::One(path), ..order })
     }
 
     pub(super) fn protocol_for(&self, order: &RunOrder) -> Result<Protocol> {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::order::Run;
+use super::order::{Run, Selection};
 use crate::{
     domain::{AttemptKey, Contract, Ending, EntryId, Step, SystemId},
     session::{Ledger, Store, Stored},
@@ -48,6 +48,12 @@ impl Run {
                 Todo { key, contract, earlier: None, source, has_failed: false }
             };
             match &self.order.prose_of {
+                None if matches!(self.order.contracts, Selection::One(_)) => {
+                    let runs = (1..).map(|run| todo(run, contract.clone(), None));
+                    all.extend(
+                        runs.filter(|todo| self.is_left(&mut todo.clone(), &ledger)).take(1),
+                    );
+                }
                 None => all.extend((1..=self.runs()).map(|run| todo(run, contract.clone(), None))),
                 Some(source) => {
                     for stored in
@@ -72,9 +78,12 @@ impl Run {
     }
 
     fn is_left(&self, todo: &mut Todo, ledger: &Ledger) -> bool {
-        let stored = ledger.attempt(&todo.key);
-        let Some(Stored { id, summary, .. }) =
-            stored.filter(|s| s.summary.content == todo.contract.content)
+        let context =
+            || self.protocol.shows_context().then(|| self.desk.context_of(&todo.contract));
+        let saw_the_same = |Stored { summary, .. }: &&Stored| {
+            summary.content == todo.contract.content && summary.context == context().flatten()
+        };
+        let Some(Stored { id, summary, .. }) = ledger.attempt(&todo.key).filter(saw_the_same)
         else {
             return true;
         };

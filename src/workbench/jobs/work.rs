@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     corpus::Corpus,
-    domain::{Contract, Rater, Taxonomy},
+    domain::{ContentHash, Contract, Rater, Taxonomy},
     evidence::Analyser,
     models::{self, Plan, Spec},
     protocol::Material,
@@ -137,6 +137,10 @@ impl Desk {
         let (path, rater) = (self.session.clone(), self.rater.clone());
         let store = blocking(move || Store::open(&path, rater)).await?;
         Ok(Session(Arc::new(Mutex::new(store))))
+    }
+
+    pub fn context_of(&self, contract: &Contract) -> Option<ContentHash> {
+        Material::context_of(contract, &self.corpus, &self.analyser)
     }
 
     pub async fn material(&self, contract: &Contract) -> Result<Material> {

@@ -69,6 +69,7 @@ impl Trial {
         let attempt = |contract: &Contract| Attempt {
             key: AttemptKey { system: system.id(), contract: contract.path.clone(), run: 1 },
             content: contract.content.clone(),
+            context: None,
             ending: Ending::Answered,
             problem: None,
             reader: Reader::Structured,

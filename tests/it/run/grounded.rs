@@ -129,3 +129,28 @@ fn fail_on_counts_what_the_model_upholds() {
     assert_eq!(exit(&Server::start(auditor), "auditor", "supported"), Some(1));
     assert_eq!(exit(&Server::start(|_| Reply::text("Hm.")), "silent", "supported"), Some(1));
 }
+
+#[test]
+fn an_edit_to_what_was_sent_of_another_file_is_asked_about_again() {
+    let (home, server) = (Home::new(), Server::start(auditor));
+    home.write("data/Child.sol", "import './Base.sol';\ncontract Child is Base {}");
+    home.write("data/foundry.toml", "");
+    let asks = |base: &str, protocol: &str| {
+        home.write("data/Base.sol", base);
+        let before = server.asked().len();
+        home.ok(&format!("run data/Child.sol -p {protocol} --model {}", server.model("m")));
+        server.asked().len() > before
+    };
+    let (base, edited) = ("contract Base {}\n", "contract Base { uint fee; }\n");
+    assert!(asks(base, "grounded") && asks(base, "detect-llama"));
+    assert!(!asks(&format!("{base}contract Unsent {{}}"), "grounded"));
+    assert!(asks(edited, "grounded") && !asks(edited, "grounded"));
+    assert!(!asks(edited, "detect-llama"), "it sends no parent");
+}
+
+/// An upgrade that changes this makes every user's run start over as a new system.
+#[test]
+fn the_system_depends_on_the_prompts_and_not_on_the_release() {
+    let (_, attempt) = run(&project(), &Server::start(auditor));
+    assert_eq!(attempt["prompt_hash"], "74a79c227a9663fb3bfa9f0ec4a4e883");
+}

@@ -126,6 +126,7 @@ impl Lab {
         let mut attempt = Attempt {
             key: AttemptKey { system: id(name), contract: contract.path.clone(), run },
             content: contract.content.clone(),
+            context: None,
             ending: Ending::Answered,
             problem: None,
             reader: Reader::Given,

@@ -89,6 +89,7 @@ fn attempt(contract: &Contract) -> Attempt {
     Attempt {
         key: AttemptKey { system: system().id(), contract: contract.path.clone(), run: 1 },
         content: contract.content.clone(),
+        context: None,
         ending: Ending::Answered,
         problem: None,
         reader: Reader::Analyzer,

@@ -68,6 +68,7 @@ fn claim(workbench: &mut Workbench, name: &str, run: u32, claims: &[(&str, u32)]
     let attempt = Attempt {
         key: AttemptKey { system: system.id(), contract: contract.path.clone(), run },
         content: contract.content.clone(),
+        context: None,
         ending: Ending::Answered,
         problem: None,
         reader: Reader::Given,
