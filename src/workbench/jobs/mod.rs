@@ -12,6 +12,7 @@ mod player;
 mod pool;
 mod preview;
 mod run;
+mod served;
 mod todo;
 mod work;
 

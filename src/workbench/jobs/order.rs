@@ -8,6 +8,7 @@ use super::{
     Work,
     player::{Known, Player},
     pool::Urgency,
+    served::Servers,
     work::{Desk, Task},
 };
 use crate::{
@@ -84,6 +85,8 @@ pub(super) struct Run {
     /// The system whose prose it analyses.
     pub source: Option<System>,
     pub order: RunOrder,
+    /// The systems that have a result so far.
+    known: Vec<System>,
 }
 
 impl Workbench {
@@ -104,6 +107,8 @@ impl Workbench {
             ensure!(has_prose, WrongCall(format!("{name} has no stored prose to analyse")));
             Ok(system.clone())
         });
+        let has_result = |id| self.ledger.attempts(id).any(|it| it.summary.ending.is_final());
+        let known = self.ledger.systems().filter(|(id, _)| has_result(id));
         let is_one = matches!(order.contracts, Selection::One(_));
         Ok(Work::of(Task::Run(Arc::new(Run {
             desk: Desk::of(self),
@@ -113,6 +118,7 @@ impl Workbench {
             urgency: if is_one { Urgency::Now } else { Urgency::Background },
             source: source.transpose()?,
             order: order.clone(),
+            known: known.map(|(_, system)| system.clone()).collect(),
         }))))
     }
 
@@ -190,7 +196,7 @@ impl Run {
             (None, Some(model)) => (model.name().into(), model.card.clone()),
             (None, None) => (self.protocol.name.clone(), None),
         };
-        System {
+        let system = System {
             name: self.name(),
             model,
             protocol: Some(self.protocol.name.clone()),
@@ -200,6 +206,8 @@ impl Run {
             prose_of: self.order.prose_of.clone(),
             card,
             ..System::default()
-        }
+        };
+        let is_shard = matches!(self.order.contracts, Selection::Sample { shard: Some(_), .. });
+        Servers::of(&self.players).place(system, &self.known, is_shard)
     }
 }

@@ -23,7 +23,7 @@ pub struct Player {
 #[derive(Clone)]
 pub struct Known {
     pub player: Player,
-    /// All about the model that decides its answers. A served model's URLs are no part of it.
+    /// All about the model that decides its answers. For a served model's URLs, see `served`.
     pub identity: String,
     pub card: Option<ModelCard>,
     /// The memory that it takes; 0 for a served model.

@@ -205,3 +205,33 @@ fn a_key_goes_only_to_its_endpoint_and_is_kept_nowhere() {
     }
     assert!(home.run(&line).err.contains("MY_KEY is not set"));
 }
+
+#[test]
+fn one_name_on_other_servers_is_another_system_and_a_fleet_is_one() {
+    let home = dataset(4);
+    let refusing = Server::start(|_| Reply::error(404, "no such model"));
+    let servers = [(); 4].map(|()| Server::start(two_step));
+    let [a, b, c, d] = servers.each_ref().map(Server::url);
+    let systems = |flags: &str| {
+        home.run(&format!("run data --runs 1 {flags}"));
+        let hashes = attempts(&home).into_iter().map(|attempt| attempt["prompt_hash"].to_string());
+        std::collections::BTreeSet::from_iter(hashes).len()
+    };
+    for (flags, expected) in [
+        (format!("--limit 1 --model m@{}", refusing.url()), 1),
+        (format!("--limit 1 --model m@{a}"), 1),
+        (format!("--limit 2 --model m@{b},{a}"), 1),
+        (format!("--limit 3 --model m@{b}"), 1),
+        (format!("--shard 0/1 --model m@{d}"), 1),
+        (format!("--limit 1 --model m@{c}"), 2),
+        (format!("--limit 2 --model m@{c}/"), 2),
+        (format!("--model m@{a}"), 2),
+    ] {
+        assert_eq!(systems(&flags), expected, "{flags}");
+    }
+    assert_eq!(attempts(&home).len(), 4 + 2);
+
+    let moved = Server::start(two_step);
+    home.write(".home/config/settings.toml", format!("[endpoints.m]\nurls = ['{}']", moved.url()));
+    assert_eq!((systems("--model m"), moved.asked().len()), (2, 0));
+}
