@@ -1,7 +1,7 @@
 //! Brings files into a session, each by what it holds: all of them, or nothing.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -100,7 +100,11 @@ impl Workbench {
         }
         let mut imported = transcripts.finish()?;
         imported.extend(gptlens::read(&logs, corpus, taxonomy)?);
-        imported.extend(tools::gather(reports));
+        let mut reports = tools::gather(reports);
+        self.supersede(&mut reports);
+        let attempted: HashSet<_> = reports.attempts.iter().map(|it| &it.key.system).collect();
+        reports.systems.retain(|tool| attempted.contains(&tool.id()));
+        imported.extend(reports);
         Ok(imported)
     }
 

@@ -18,6 +18,7 @@ mod report;
 mod rows;
 pub mod scan;
 pub mod scoring;
+mod supersede;
 mod truth;
 pub mod tune;
 pub mod validation;

@@ -26,6 +26,9 @@ use crate::{
     domain::{Attempt, Ending, Finding, Taxonomy},
 };
 
+/// The key, in a tool's settings, of its report's file name.
+pub const REPORT: &str = "report";
+
 struct Format {
     name: &'static str,
     recognises: fn(&Value) -> bool,

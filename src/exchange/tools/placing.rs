@@ -71,7 +71,8 @@ impl<'a> Placing<'a> {
         let system = self.system(&run);
         let attempt = |(contract, findings)| self.attempt(&system, &run, contract, findings);
         imported.attempts = found.into_values().map(attempt).collect();
-        imported.systems.extend((!imported.attempts.is_empty()).then_some(system));
+        let says_something = run.failure.is_none() || !imported.attempts.is_empty();
+        imported.systems.extend(says_something.then_some(system));
         imported
     }
 
@@ -166,12 +167,14 @@ impl<'a> Placing<'a> {
     }
 
     fn system(&self, run: &Run) -> System {
+        let file = self.file.file_name().unwrap_or_default().to_string_lossy();
+        let version = run.version.iter().map(|it| ("version".into(), it.clone()));
         System {
             name: run.tool.clone(),
             kind: SystemKind::Tool,
             model: run.tool.clone(),
             taxonomy: self.taxonomy.id.clone(),
-            settings: run.version.iter().map(|it| ("version".into(), it.clone())).collect(),
+            settings: version.chain([(super::REPORT.into(), file.into())]).collect(),
             ..System::default()
         }
     }

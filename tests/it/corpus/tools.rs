@@ -190,6 +190,48 @@ fn a_users_own_rules_replace_the_built_in_ones() {
     assert_eq!([&attempt["verdicts"]["front_running"], &attempt["verdicts"]["reentrancy"]], [1, 0]);
 }
 
+/// The contracts in which the tool still has a finding, after a report on `A.sol` and `B.sol`, an
+/// edit of these files, and a second report under this name on those files.
+fn still_reported(edited: &[&str], name: &str, files: &[&str]) -> String {
+    let home = Home::new();
+    let import = |name: &str, files: &[&str]| {
+        let result =
+            |file| sarif("t", file, json!({ "startLine": 1 }))["runs"][0]["results"][0].take();
+        let mut report = sarif("t", "", Value::Null);
+        report["runs"][0]["results"] = files.iter().copied().map(result).collect();
+        home.write(name, report.to_string());
+        home.ok(&format!("import {name}"));
+    };
+    for file in ["A", "B", "C"] {
+        home.write(&format!("{file}.sol"), format!("contract {file} {{}}"));
+    }
+    import("r.sarif", &["A.sol", "B.sol"]);
+    for file in edited {
+        home.write(file, home.read(file).replace("{}", "{ uint mended; }"));
+    }
+    import(name, files);
+    home.ok("export -o rows.csv --filter origin:t");
+    let rows = csv::Reader::from_path(home.path("rows.csv")).unwrap().into_records();
+    rows.map(|row| row.unwrap()[4].replace(".sol", "")).collect()
+}
+
+#[test]
+fn a_newer_report_clears_the_files_that_it_no_longer_names() {
+    assert_eq!(still_reported(&["B.sol"], "r.sarif", &["A.sol"]), "A");
+    assert_eq!(still_reported(&["B.sol"], "later.sarif", &["A.sol"]), "A");
+    assert_eq!(still_reported(&[], "r.sarif", &["A.sol"]), "A");
+    assert_eq!(still_reported(&["A.sol", "B.sol"], "r.sarif", &["C.sol"]), "C");
+    assert_eq!(still_reported(&["A.sol", "B.sol"], "later.sarif", &[]), "");
+}
+
+#[test]
+fn reports_that_were_made_file_by_file_add_up() {
+    assert_eq!(still_reported(&[], "r.sarif", &["C.sol"]), "ABC");
+    assert_eq!(still_reported(&[], "r.sarif", &[]), "AB");
+    assert_eq!(still_reported(&["A.sol"], "one.sarif", &["A.sol"]), "AB");
+    assert_eq!(still_reported(&["A.sol"], "one.sarif", &["C.sol"]), "ABC");
+}
+
 /// Replaces the `nth` value, counted depth first.
 fn damage(value: &mut Value, nth: &mut usize, with: &Value) {
     *nth = nth.wrapping_sub(1);
