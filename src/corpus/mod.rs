@@ -58,6 +58,7 @@ impl Corpus {
         scope: &Scope,
     ) -> Result<Self> {
         let mut listing = Listing::of(location, taxonomy, labels, scope)?;
+        listing.paths.retain(|path| scope.only.as_ref().is_none_or(|only| only.contains(path)));
         let allowance = source::Allowance::default();
         let read = |path| allowance.spend(&location.root, || listing.read(path));
         let read: Vec<_> = listing.paths.par_iter().map(read).collect::<Result<_>>()?;

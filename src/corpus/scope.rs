@@ -1,6 +1,6 @@
 //! Which of a project's contracts are under audit.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use anyhow::{Context, Result};
 use globset::{GlobBuilder, GlobSet};
@@ -21,6 +21,9 @@ pub struct Scope {
     /// Leave out the files that match this glob
     #[arg(long, value_name = "GLOB", value_parser = glob)]
     pub exclude: Vec<String>,
+    /// The only contracts to read into memory. The rest keep their labels.
+    #[arg(skip)]
+    pub only: Option<BTreeSet<ContractPath>>,
 }
 
 fn glob(text: &str) -> Result<String, String> {

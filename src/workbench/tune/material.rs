@@ -1,17 +1,16 @@
 //! Labelled contracts from a dataset, a judged session, or a vote of imported tools.
 
-use std::path::{Path, PathBuf};
+use std::{collections::BTreeSet, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::{
     corpus::{self, Listing, Location, Scope},
-    domain::{Act, Contract, ContractPath, Labels, SystemKind, Taxonomy, Truth},
-    host::{presets::Presets, settings::Settings},
+    domain::{Contract, Labels, SystemKind, Taxonomy, Truth},
+    host::settings::Settings,
     models::{self, Spec, catalogue},
-    session::{self, Ledger, Store},
     tuning::{set::Material, vote},
-    workbench::{Options, Workbench, default_session},
+    workbench::{Options, Workbench},
 };
 
 /// Counts tokens where no better model is at hand: it is the smallest download.
@@ -34,16 +33,10 @@ pub struct Gathered {
 impl Gathered {
     /// `also` are further datasets, which are trained on and never tested on.
     pub fn from(options: &Options, labelling: Labelling, also: &[PathBuf]) -> Result<Self> {
-        let mut gathered = match unjudged_dataset(options, labelling)? {
-            Some((location, taxonomy)) => {
-                let labels = options.labels.as_ref().map(|csv| corpus::read_labels(csv, &taxonomy));
-                let labels = labels.transpose()?;
-                let mut gathered = Self { taxonomy, materials: Vec::new(), problems: Vec::new() };
-                gathered.add(&location, labels, &options.scope)?;
-                gathered
-            }
-            None => Workbench::read(options)?.material(labelling)?,
-        };
+        // No source is read until it is needed, so that memory does not grow with their size.
+        let scope = Scope { only: Some(BTreeSet::new()), ..options.scope.clone() };
+        let mut workbench = Workbench::read(&Options { scope, ..options.clone() })?;
+        let mut gathered = workbench.material(labelling)?;
         for path in also {
             let location = corpus::locate(path)?;
             ensure!(
@@ -51,71 +44,62 @@ impl Gathered {
                 "{} is no dataset: it has no labels",
                 path.display()
             );
-            gathered.add(&location, None, &Scope::default())?;
+            let listing = Listing::of(&location, &gathered.taxonomy, None, &Scope::default())?;
+            gathered.problems.extend_from_slice(&listing.problems);
+            gathered.materials.push(Material { train_only: true, ..listed(listing, &location) });
         }
         Ok(gathered)
     }
-
-    fn add(&mut self, location: &Location, labels: Option<Labels>, scope: &Scope) -> Result<()> {
-        let mut listing = Listing::of(location, &self.taxonomy, labels, scope)?;
-        let mut paths = std::mem::take(&mut listing.paths);
-        paths.retain(|path| location.base.join(path.as_str()).starts_with(&location.given));
-        self.problems.append(&mut listing.problems);
-        self.materials.push(Material {
-            paths,
-            labels: listing.labels.take().unwrap_or_default(),
-            read: Box::new(move |path| listing.read(path)),
-            train_only: !self.materials.is_empty(),
-        });
-        Ok(())
-    }
 }
 
-/// A dataset whose session adds nothing to its labels needs no workbench, which would hold every
-/// source in memory.
-fn unjudged_dataset(
-    options: &Options,
-    labelling: Labelling,
-) -> Result<Option<(Location, Taxonomy)>> {
-    let path = options.path.as_deref().or(options.session.is_none().then_some(Path::new(".")));
-    let Some(path) = path.filter(|path| labelling != Labelling::Vote && !session::is_session(path))
-    else {
-        return Ok(None);
-    };
-    let location = corpus::locate(path)?;
-    let Some(own) = &location.taxonomy else { return Ok(None) };
-    let file = options.session.clone().map_or_else(|| default_session(&location.root), Ok)?;
-    if options.session.is_some() || file.exists() {
-        let ledger = Ledger::read(&Store::open_existing(&file, "reader".into())?)?;
-        let is_mine = |act: &Act| labelling == Labelling::Truth(Truth::Mine) && act.is_personal();
-        if ledger.acts().any(|(_, act)| is_mine(act)) || ledger.sources().any(|it| it.labels_given)
-        {
-            return Ok(None);
-        }
-    }
-    let taxonomy = Presets::prompts().taxonomy(options.taxonomy.as_ref().unwrap_or(own))?;
-    Ok(Some((location, taxonomy)))
+fn listed(mut listing: Listing, location: &Location) -> Material {
+    let mut paths = std::mem::take(&mut listing.paths);
+    paths.retain(|path| location.base.join(path.as_str()).starts_with(&location.given));
+    let labels = listing.labels.take().unwrap_or_default();
+    Material { paths, labels, read: Box::new(move |path| listing.read(path)), train_only: false }
 }
 
 impl Workbench {
-    fn material(&self, labelling: Labelling) -> Result<Gathered> {
-        let labels = match labelling {
-            Labelling::Truth(truth) => (*self.labels(truth)?).clone(),
-            Labelling::Vote => self.voted_labels()?,
+    fn material(&mut self, labelling: Labelling) -> Result<Gathered> {
+        let mut material = match self.location.clone() {
+            Some(location) => {
+                self.read_what_bears_on_labels(&location)?;
+                let given = self.given_labels.clone();
+                listed(Listing::of(&location, &self.taxonomy, given, &self.scope)?, &location)
+            }
+            None => {
+                let corpus = self.corpus.clone();
+                Material {
+                    paths: corpus.contracts().iter().map(|it| it.path.clone()).collect(),
+                    labels: Labels::new(),
+                    read: Box::new(move |path| corpus.get(path).cloned().context("it is gone")),
+                    train_only: false,
+                }
+            }
         };
-        let corpus = self.corpus.clone();
-        let paths = corpus.asked().into_iter().map(|contract| contract.path.clone()).collect();
-        let read =
-            move |path: &ContractPath| corpus.get(path).cloned().context("a contract is gone");
-        Ok(Gathered {
-            taxonomy: (*self.taxonomy).clone(),
-            materials: vec![Material { paths, labels, read: Box::new(read), train_only: false }],
-            problems: self.corpus.problems.clone(),
-        })
+        let mut problems = self.corpus.problems.clone();
+        material.labels = match labelling {
+            Labelling::Truth(truth) => (*self.labels(truth)?).clone(),
+            Labelling::Vote => self.voted_labels(&material, &mut problems)?,
+        };
+        Ok(Gathered { taxonomy: (*self.taxonomy).clone(), materials: vec![material], problems })
+    }
+
+    /// The contracts that a person has worked on; all, where a file may have been renamed.
+    fn read_what_bears_on_labels(&mut self, location: &Location) -> Result<()> {
+        let named = self.ledger.contracts();
+        let are_there = named.iter().all(|path| location.base.join(path.as_str()).exists());
+        let worked = named.into_iter().filter(|path| self.is_worked_on(path)).cloned();
+        let only = are_there.then(|| worked.collect());
+        if only != self.scope.only {
+            self.scope.only = only;
+            self.reload()?;
+        }
+        Ok(())
     }
 
     /// A report on code that has changed since has no vote.
-    fn voted_labels(&self) -> Result<Labels> {
+    fn voted_labels(&self, material: &Material, problems: &mut Vec<String>) -> Result<Labels> {
         let tools: Vec<_> = (self.ledger.systems())
             .filter(|(_, it)| it.kind == SystemKind::Tool && it.taxonomy == self.taxonomy.id)
             .collect();
@@ -126,11 +110,13 @@ impl Workbench {
             self.taxonomy.id
         );
         let mut labels = Labels::new();
-        for Contract { path, content, .. } in self.corpus.asked() {
+        for path in &material.paths {
+            let read = (material.read)(path).map_err(|error| problems.push(format!("{error:#}")));
+            let Ok(Contract { content, .. }) = read else { continue };
             let mut reports = Vec::new();
             for (id, tool) in &tools {
                 let runs = self.paths_of(path).flat_map(|path| self.ledger.runs(id, path));
-                for stored in runs.filter(|stored| stored.summary.content == *content) {
+                for stored in runs.filter(|stored| stored.summary.content == content) {
                     reports.push((tool.model.as_str(), self.store.attempt(&stored.id)?));
                 }
             }

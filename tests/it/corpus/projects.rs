@@ -21,7 +21,7 @@ fn foundry() -> Home {
 
 fn scope(include: &[&str], exclude: &[&str]) -> Scope {
     let owned = |globs: &[&str]| globs.iter().map(ToString::to_string).collect();
-    Scope { include: owned(include), exclude: owned(exclude) }
+    Scope { include: owned(include), exclude: owned(exclude), only: None }
 }
 
 #[test]
