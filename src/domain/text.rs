@@ -16,6 +16,11 @@ pub fn unix_lines(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// The line, from 1, that holds a byte.
+pub fn line_at(text: &str, at: usize) -> usize {
+    1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count()
+}
+
 /// Replaces whatever would steer a terminal, reorder text or hide in it with a visible mark.
 /// Newlines and tabs stay.
 pub fn visible(text: &str) -> Cow<'_, str> {

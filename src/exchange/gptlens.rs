@@ -248,7 +248,7 @@ impl Reading<'_> {
 }
 
 fn score(value: &Value) -> Result<f64> {
-    match super::number(value) {
+    match read::number(value) {
         Some(score) if (0.0..=10.0).contains(&score) => Ok(score),
         _ => bail!("{value} is not a score from 0 to 10"),
     }

@@ -9,7 +9,6 @@ pub mod tools;
 pub mod transcript;
 mod values;
 
-use values::number;
 pub use values::{Located, values};
 
 use crate::domain::{Attempt, Judgement, Subject, System};

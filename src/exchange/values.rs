@@ -47,8 +47,3 @@ fn mistake(origin: &str, line: usize, text: &str, error: &serde_json::Error) -> 
         anyhow!("{origin}:{line}: not JSON ({cause}, column {})", error.column())
     }
 }
-
-/// A number, in quotes or not.
-pub(super) fn number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
-}

@@ -41,8 +41,7 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 /// Parses TOML. A mistake is named as `origin:line`.
 pub fn parse_toml<T: DeserializeOwned>(origin: &str, toml: &str) -> Result<T> {
     toml::from_str(toml).map_err(|error| {
-        let at = error.span().map_or(0, |span| span.start);
-        let line = 1 + toml.bytes().take(at).filter(|&b| b == b'\n').count();
+        let line = text::line_at(toml, error.span().map_or(0, |span| span.start));
         anyhow!("{origin}:{line}: {}", error.message())
     })
 }

@@ -1,6 +1,10 @@
 //! Where solscope keeps things. `SOLSCOPE_HOME` puts them all under one folder.
 
-use std::path::PathBuf;
+use std::{
+    fs::DirBuilder,
+    io,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use directories::ProjectDirs;
@@ -27,4 +31,12 @@ fn folder(name: &str, standard: fn(&ProjectDirs) -> PathBuf) -> Result<PathBuf> 
             .map(|dirs| standard(&dirs))
             .context("there is no home folder; set SOLSCOPE_HOME"),
     }
+}
+
+/// Makes a folder that only its owner can enter, for what holds clients' code.
+pub fn create_private(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
 }

@@ -31,6 +31,11 @@ impl Preset {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         files::parse_toml(&self.origin, &self.text)
     }
+
+    /// `file:line`, for a byte of it.
+    pub fn place(&self, at: usize) -> String {
+        format!("{}:{}", self.origin, text::line_at(&self.text, at))
+    }
 }
 
 impl Presets {

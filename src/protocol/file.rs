@@ -202,7 +202,7 @@ impl Loader<'_> {
     }
 
     fn place<T>(&self, value: &Spanned<T>) -> String {
-        templates::place(self.file, value.span().start)
+        self.file.place(value.span().start)
     }
 
     fn template(&mut self, name: &Option<Spanned<String>>) -> Result<Option<String>> {

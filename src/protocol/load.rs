@@ -9,7 +9,7 @@ use super::{
     file::{File, Loader, Part, Reads, Setting, Stage},
     material::Material,
     steps::Opinion,
-    templates::{self, Templates},
+    templates::Templates,
     variables,
 };
 use crate::{
@@ -229,7 +229,7 @@ fn settings(
     let mut settings = BTreeMap::new();
     for (key, value) in &file.settings {
         if variables::NAMES.contains(&key.as_str()) {
-            let place = templates::place(preset, value.span().start);
+            let place = preset.place(value.span().start);
             return Err(anyhow!("{place}: `{key}` is a variable of its own; rename the setting"));
         }
         settings.insert(key.clone(), value.get_ref().clone());

@@ -49,7 +49,7 @@ impl Templates {
         let added = self.environment.add_template_owned(name.to_owned(), file.text.clone());
         added.map_err(|error| self.mistake(&error))?;
         for found in INCLUDE.captures_iter(&file.text) {
-            let at = || place(&file, found.get_match().start());
+            let at = || file.place(found.get_match().start());
             self.add(presets, &path(&found[1], name)).with_context(at)?;
         }
         Ok(())
@@ -112,12 +112,6 @@ pub fn path(name: &str, named_in: &str) -> String {
         Some((folder, _)) if !name.contains('/') => format!("{folder}/{name}"),
         _ => name.into(),
     }
-}
-
-/// `file:line`, for a byte of a file.
-pub fn place(file: &Preset, at: usize) -> String {
-    let line = 1 + file.text.bytes().take(at).filter(|&byte| byte == b'\n').count();
-    format!("{}:{line}", file.origin)
 }
 
 const CARDINALS: &str = "zero one two three four five six seven eight nine ten eleven twelve";

@@ -165,11 +165,7 @@ impl Workbench {
 /// The session for a file or folder: named after it, and told apart by its whole path.
 pub fn default_session(root: &Path) -> Result<PathBuf> {
     let folder = folders::data()?.join("sessions");
-    let mut builder = std::fs::DirBuilder::new();
-    // Sessions hold clients' code.
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    (builder.recursive(true).create(&folder)).with_context(|| {
+    folders::create_private(&folder).with_context(|| {
         format!("cannot create {}; name a file with --session", folder.display())
     })?;
     let name = root.file_stem().unwrap_or_default().to_string_lossy();

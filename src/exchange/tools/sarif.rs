@@ -16,6 +16,7 @@ use super::{
 use crate::{
     domain::{Severity, Span},
     exchange::report::Stated,
+    protocol::read::number,
 };
 
 pub const FORMAT: Format = Format {
@@ -128,10 +129,7 @@ impl<'a> Reader<'a> {
 
     /// Slither calls everything a warning, and gives the severity as a CVSS score.
     fn severity(&self, result: &Value, rule: &Value) -> Severity {
-        let score = |of: &Value| {
-            let score = &of["properties"]["security-severity"];
-            score.as_f64().or_else(|| score.as_str()?.parse().ok())
-        };
+        let score = |of: &Value| number(&of["properties"]["security-severity"]);
         let level = result["level"].as_str().or(rule["defaultConfiguration"]["level"].as_str());
         match (score(result).or_else(|| score(rule)), level) {
             (Some(9.0..), _) => Severity::Critical,

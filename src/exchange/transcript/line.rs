@@ -8,7 +8,7 @@ use crate::{
     domain::{
         ContentHash, Critique, Ending, Place, Reader, Severity, Step, System, Taxonomy, Verdicts,
     },
-    exchange::number,
+    protocol::read::number,
 };
 
 pub struct Line {

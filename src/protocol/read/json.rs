@@ -32,6 +32,11 @@ pub fn json(text: &str) -> Option<Value> {
     best.map(|(_, value)| value)
 }
 
+/// A number, in quotes or not.
+pub fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+}
+
 /// The length of the bracketed value that `text` begins with, and a strict copy of it.
 fn balanced(text: &str) -> Option<(usize, String)> {
     let mut copy = String::new();

@@ -10,7 +10,7 @@ mod stance;
 
 pub use analysis::analysis;
 pub use findings::{class_of, findings};
-pub use json::json;
+pub use json::{json, number};
 pub use passages::{Passage, passages, prose};
 pub use stance::Stance;
 

@@ -5,14 +5,14 @@ use serde_json::Value;
 
 use super::{
     Flow, Opinion, Progress, Stop,
-    fields::{field, number, words},
+    fields::{field, words},
     nth,
 };
 use crate::{
     domain::{Critique, Scores},
     protocol::{
         file::{Reads, Stage},
-        read,
+        read::{self, number},
     },
 };
 

@@ -12,7 +12,3 @@ pub fn field<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a Value> {
 pub fn words<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a str> {
     field(object, keys)?.as_str().map(str::trim).filter(|text| !text.is_empty())
 }
-
-pub fn number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
-}

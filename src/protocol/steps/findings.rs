@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{
     Flow, Held, Progress, Stop,
-    fields::{field, number, words},
+    fields::{field, words},
     nth,
 };
 use crate::{
@@ -67,7 +67,7 @@ impl Progress<'_> {
         let class =
             labelled.map(|class| class.id.clone()).or_else(|| read::class_of(title, taxonomy));
         let quote = words(item, &["code"]).map(|code| self.material().tidy_quote(code));
-        let line = |key| Some(number(field(item, &[key])?)? as u32);
+        let line = |key| Some(read::number(field(item, &[key])?)? as u32);
         let lines =
             line("first_line").map(|first| Span::new(first, line("last_line").unwrap_or(first)));
         let finding = Finding::new(

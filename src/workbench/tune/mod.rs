@@ -4,7 +4,7 @@ mod material;
 mod trial;
 
 use std::{
-    fs::{self, File},
+    fs::File,
     path::{Path, PathBuf},
 };
 
@@ -16,7 +16,7 @@ pub use trial::Trial;
 use super::Workbench;
 use crate::{
     domain::{Act, Training},
-    host::settings::Settings,
+    host::{folders, settings::Settings},
     models::{self, Source, Spec, Tuned, catalogue, convert::Adapter},
     tuning::{Curve, set::Summary},
 };
@@ -102,10 +102,6 @@ fn default_name(base: &str) -> String {
 }
 
 fn lock(folder: &Path) -> std::io::Result<File> {
-    let mut builder = fs::DirBuilder::new();
-    // The set holds clients' code.
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)?;
+    folders::create_private(folder)?;
     File::create(folder.join("lock"))
 }
