@@ -57,10 +57,20 @@ pub fn latex(text: &str) -> String {
             '≥' => escaped.push_str(r"$\geq$"),
             '†' => escaped.push_str(r"\dag{}"),
             '–' => escaped.push_str("--"),
-            // pdfLaTeX stops at the pictures that stand for control characters.
-            '\u{2400}'..='\u{2421}' => escaped.push_str(&format!("(U+{:04X})", c as u32)),
-            _ => escaped.push(c),
+            // Two in a row would be set as one dash.
+            '-' if escaped.ends_with('-') => escaped.push_str("{}-"),
+            '"' => escaped.push_str("''"),
+            // The marks around a hidden character.
+            '‹' => escaped.push('('),
+            '›' => escaped.push(')'),
+            _ if is_typeset(c) => escaped.push(c),
+            _ => escaped.push_str(&format!("(U+{:04X})", c as u32)),
         }
     }
     escaped
+}
+
+/// pdfLaTeX, with no package, stops at any other character.
+fn is_typeset(c: char) -> bool {
+    (c <= 'ž' && !"«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų".contains(c)) || "—‘’“”•…€→".contains(c)
 }
