@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -31,11 +32,18 @@ pub fn layout(root: &Path) -> Option<(Layout, PathBuf)> {
         Some((Layout::SmartBugs, dataset))
     } else if !contracts.is_dir() {
         None
-    } else if root.join(LABELLED).is_file() {
+    } else if label_file(root).is_file() {
         Some((Layout::Labelled, contracts))
     } else {
         scrawld_file(root).map(|_| (Layout::ScrawlD, contracts))
     }
+}
+
+/// In any letter case: taken for a project, a dataset would be shown to models with its comments.
+fn label_file(root: &Path) -> PathBuf {
+    let entries = fs::read_dir(root).into_iter().flatten().flatten();
+    let named = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(LABELLED));
+    named.map(|entry| entry.path()).max().unwrap_or_else(|| root.join(LABELLED))
 }
 
 fn scrawld_file(root: &Path) -> Option<PathBuf> {
@@ -50,7 +58,7 @@ pub fn taxonomy(root: &Path, layout: Layout) -> Option<String> {
         Layout::ScrawlD => Some("scrawld".into()),
         _ => {
             let presets = Presets::prompts();
-            let reads = |taxonomy: Taxonomy| read_labels(&root.join(LABELLED), &taxonomy).is_ok();
+            let reads = |taxonomy: Taxonomy| read_labels(&label_file(root), &taxonomy).is_ok();
             let mut ids = std::iter::once("dasp".into()).chain(presets.list("taxonomies"));
             ids.find(|id| presets.taxonomy(id).is_ok_and(reads))
         }
@@ -69,7 +77,7 @@ pub fn labels(
     let labels = match location.layout {
         Layout::SmartBugs => complete(smartbugs(&root.join(SMARTBUGS))?, own, problems),
         Layout::ScrawlD => complete(scrawld(root)?, own, problems),
-        Layout::Labelled => read_labels(&root.join(LABELLED), own)?,
+        Layout::Labelled => read_labels(&label_file(root), own)?,
         Layout::File | Layout::Plain | Layout::Foundry | Layout::Hardhat => return Ok(None),
     };
     Ok(Some(if other.is_some() { translate(labels, own, wanted) } else { labels }))

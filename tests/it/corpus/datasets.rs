@@ -156,3 +156,10 @@ fn a_sample_follows_its_seed_and_grows_with_its_limit() {
     assert!(sample(6, 1).iter().all(|path| sample(9, 1).contains(path)));
     assert_eq!(sample(99, 1).len(), 20);
 }
+
+#[test]
+fn the_label_files_name_may_be_in_any_letter_case() {
+    let home = super::home_with(&["contracts/A.sol"]);
+    home.write("Labels.CSV", "contract,class,label\nA.sol,reentrancy,1\n");
+    assert!(open(home.path("")).labels.unwrap()["A.sol"]["reentrancy"]);
+}
