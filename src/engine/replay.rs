@@ -13,8 +13,12 @@ use crate::{domain::Step, host::http};
 /// For a step without timings: about 40 tokens a second.
 const STEADY_BYTE: Duration = Duration::from_millis(6);
 
-/// Streams a step word by word at its recorded pace, or at a steady one where it has no timings.
-/// Whoever shows it must say that it is a replay.
+/// Nobody would watch a slower one: about 15 tokens a second, after a short wait.
+const SLOWEST_BYTE: Duration = Duration::from_millis(16);
+const LONGEST_WAIT: Duration = Duration::from_millis(1500);
+
+/// Streams a step word by word at its recorded pace, up to the limits above, or at a steady one
+/// where it has no timings. Whoever shows it must say that it is a replay.
 pub fn replay(step: &Step) -> Stream {
     let (sender, stream) = mpsc::unbounded_channel();
     let events = schedule(step);
@@ -33,11 +37,12 @@ pub fn replay(step: &Step) -> Stream {
 fn schedule(step: &Step) -> Vec<(Duration, Event)> {
     let timings = step.timings.unwrap_or_default();
     let bytes = (step.thinking.len() + step.text.len()).max(1) as f64;
-    let mut due = Duration::from_millis(timings.first_token_ms.into());
+    let wait = Duration::from_millis(timings.first_token_ms.into());
     let per_byte = match timings.total_ms {
         0 => STEADY_BYTE,
-        total => Duration::from_millis(total.into()).saturating_sub(due).div_f64(bytes),
+        total => Duration::from_millis(total.into()).saturating_sub(wait).div_f64(bytes),
     };
+    let (mut due, per_byte) = (wait.min(LONGEST_WAIT), per_byte.min(SLOWEST_BYTE));
     let mut events = Vec::new();
     if timings.prompt_tokens > 0 {
         let total = timings.prompt_tokens;

@@ -39,6 +39,12 @@ pub fn row(area: Rect, n: usize) -> Rect {
     Rect { y: area.y + n, height: (area.height - n).min(1), ..area }
 }
 
+/// An area without its first `n` rows.
+pub fn below(area: Rect, n: u16) -> Rect {
+    let n = n.min(area.height);
+    Rect { y: area.y + n, height: area.height - n, ..area }
+}
+
 impl Canvas<'_> {
     /// For ratatui's own widgets. Their text must have been through `domain::text::visible`.
     pub fn render(&mut self, widget: impl Widget, area: Rect) {
@@ -161,6 +167,8 @@ impl Canvas<'_> {
     /// `hints` are as for [`Self::with_keys`]. Returns the inside.
     pub fn popup(&mut self, area: Rect, title: &str, size: (u16, u16), hints: &str) -> Rect {
         let (width, height) = (size.0.saturating_add(4), size.1.saturating_add(2));
+        // A sliver of the screen at each side would only be clutter.
+        let width = if width.saturating_add(6) > area.width { area.width } else { width };
         let frame = area.centered(Constraint::Length(width), Constraint::Length(height));
         self.tint(area, Style::reset().patch(self.theme.text).patch(self.theme.dim));
         self.frame(frame, title, hints)

@@ -103,7 +103,10 @@ impl Desk {
     }
 
     pub fn reload(&self) {
-        self.keep_up("reload", |seat| Ok(seat.workbench.reload()? && seat.watch().map(|()| true)?));
+        self.keep_up("reload", |seat| {
+            seat.watch()?;
+            Ok(seat.workbench.reload()? && seat.watch().map(|()| true)?)
+        });
     }
 
     fn keep_up(&self, name: &'static str, changed: fn(&mut Seat) -> Result<bool>) {

@@ -4,10 +4,15 @@ use std::{any::Any, marker::PhantomData, path::PathBuf, sync::mpsc::Sender};
 
 use anyhow::Result;
 
-use super::{Keys, Launch, Link, Shared, Theme, app::Signal, orders::Order, popups::Popup};
+use super::{
+    Keys, Launch, Link, Shared, Theme,
+    app::Signal,
+    orders::Order,
+    popups::{self, Choice, Popup},
+};
 use crate::workbench::{
     Workbench,
-    jobs::{self, JobId, Jobs},
+    jobs::{self, JobId, Jobs, State, Status},
 };
 
 /// A screen's message, on its way through parts that do not know its type.
@@ -19,6 +24,7 @@ pub(super) enum Effect {
     Change(Work<Workbench>),
     Compute(&'static str, Work<()>),
     Start(Order),
+    ListModels,
     Notice(Notice),
     Go(Link),
     Reopen(Box<Launch>),
@@ -105,6 +111,12 @@ impl<M: Send + 'static> Effects<'_, M> {
         Poster { screen: self.screen, signals: self.signals.clone(), message: PhantomData }
     }
 
+    /// Opens the picker of models, under `others`, and looks again for what there is.
+    pub fn pick_model(&mut self, title: &str, others: Vec<Choice<M>>, message: fn(String) -> M) {
+        self.popup(popups::models(title, others, self.shared, message));
+        self.effects.push(Effect::ListModels);
+    }
+
     /// Opens a popup, which has the keys until it closes.
     pub fn popup(&mut self, popup: impl Popup<M> + 'static) {
         *self.popup = Some(Box::new(popup));
@@ -116,6 +128,17 @@ impl<M: Send + 'static> Effects<'_, M> {
 
     pub fn warn(&mut self, text: impl Into<String>) {
         self.effects.push(Effect::Notice(Notice::Problem(text.into())));
+    }
+
+    /// For a job that is over.
+    pub fn say_how_it_ended(&mut self, Status { title, state, progress, .. }: &Status) {
+        match (state, &progress.problem) {
+            (State::Failed(why), _) => self.warn(format!("{title}: {why}")),
+            (State::Done, Some(why)) if progress.failed > 0 => {
+                self.warn(format!("{title}: {} failed: {why}", progress.failed))
+            }
+            _ => self.say(format!("{title}: {state}, {progress}")),
+        }
     }
 
     pub fn go(&mut self, link: Link) {
@@ -166,6 +189,6 @@ impl<M> Clone for Poster<M> {
 impl<M: Send + 'static> Poster<M> {
     /// False once the workbench has closed.
     pub fn post(&self, message: M) -> bool {
-        self.signals.send(Signal::Answer(self.screen, Ok(Box::new(message)))).is_ok()
+        self.signals.send(Signal::Posted(self.screen, Box::new(message))).is_ok()
     }
 }

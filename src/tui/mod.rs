@@ -16,7 +16,7 @@ pub mod popups;
 mod screen;
 mod screens;
 mod tab;
-mod terminal;
+pub mod terminal;
 mod theme;
 pub mod widgets;
 
@@ -60,10 +60,11 @@ pub fn require_terminal() -> Result<()> {
 pub fn run(launch: Launch) -> Result<()> {
     require_terminal()?;
     let settings = Settings::load()?;
-    let theme = Theme::load(launch.theme.or(settings.theme).as_deref())?;
+    let theme = Theme::load(launch.theme.or(settings.theme.clone()).as_deref())?;
     let keys = shipped_keys()?.with_users()?;
-    let model = launch.model.or(settings.model);
-    let shared = Shared { model, protocol: launch.protocol, ..Shared::default() };
+    let model = launch.model.or(settings.model.clone());
+    let shared =
+        Shared { settings: settings.into(), model, protocol: launch.protocol, ..Shared::default() };
     let mut next = Some((launch.options, launch.demo));
 
     let (signals, inbox) = mpsc::channel();

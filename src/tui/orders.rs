@@ -1,4 +1,4 @@
-//! From a screen's order to submitted jobs. No download starts before its size has been shown.
+//! From a screen's order to submitted jobs.
 
 use std::sync::mpsc::Sender;
 
@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{app::Signal, effects::Parcel, popups::Confirm};
 use crate::{
     host::http,
-    models::{self, Plan},
+    models::Plan,
     workbench::{
         Workbench,
         jobs::{JobId, Jobs, Work},
@@ -40,33 +40,24 @@ pub fn check(screen: &'static str, works: Vec<Work>, reply: Reply, signals: Send
             }
         }
         let planned = Planned { screen, jobs, reply };
+        let is_ready = planned.downloads().iter().all(|plan| plan.bytes == 0);
         signals
-            .send(if planned.bytes() > 0 {
-                Signal::Offer(planned)
-            } else {
-                Signal::Submit(planned)
-            })
+            .send(if is_ready { Signal::Submit(planned) } else { Signal::Offer(planned) })
             .is_ok()
     });
 }
 
 impl Planned {
     /// Each once, though several jobs may need it.
-    fn downloads(&self) -> Vec<&Plan> {
-        let mut plans = Vec::from_iter(self.jobs.iter().flat_map(|(_, missing)| missing));
-        plans.sort_by_key(|plan| &plan.spec.name);
-        plans.dedup_by_key(|plan| &plan.spec.name);
+    fn downloads(&self) -> Vec<Plan> {
+        let mut plans = Vec::from_iter(self.jobs.iter().flat_map(|(_, missing)| missing.clone()));
+        plans.sort_by(|a, b| a.spec.name.cmp(&b.spec.name));
+        plans.dedup_by(|a, b| a.spec.name == b.spec.name);
         plans
     }
 
-    fn bytes(&self) -> u64 {
-        self.downloads().iter().map(|plan| plan.bytes).sum()
-    }
-
     pub fn offer(self) -> Confirm<Signal> {
-        let title = format!("Download {}?", models::size_text(self.bytes()));
-        let plans = Vec::from_iter(self.downloads().into_iter().map(Plan::to_string));
-        Confirm::new(title, plans.join("\n"), Signal::Submit(self))
+        Confirm::download(&self.downloads(), Signal::Submit(self))
     }
 
     /// Returns the screen's message.

@@ -1,6 +1,6 @@
 //! What a screen is: state, `update` and `draw`.
 
-use std::str::FromStr;
+use std::{str::FromStr, sync::Arc};
 
 use ratatui::layout::{Position, Rect};
 use strum::{EnumString, IntoStaticStr};
@@ -8,6 +8,8 @@ use strum::{EnumString, IntoStaticStr};
 use super::{Canvas, Effects};
 use crate::{
     domain::{Act, ClassId, ContractPath, SystemId},
+    host::settings::Settings,
+    models::Listing,
     workbench::{jobs::JobEvent, scoring::Selection},
 };
 
@@ -121,9 +123,13 @@ impl Link {
     }
 }
 
-/// The choices that all screens share.
+/// What all screens share.
 #[derive(Clone, Debug, Default)]
 pub struct Shared {
+    pub settings: Arc<Settings>,
+    /// What there is to ask; `None` until that has been looked for. It is read ahead, so that a
+    /// picker opens before the next key comes.
+    pub models: Option<Arc<[Listing]>>,
     /// The model that runs, critiques and questions use.
     pub model: Option<String>,
     /// `None` for the default of a dataset or a project.
@@ -134,4 +140,10 @@ pub struct Shared {
     pub selection: Selection,
     /// Whether stored answers replay unasked.
     pub demo: bool,
+}
+
+impl Shared {
+    pub fn models(&self) -> &[Listing] {
+        self.models.as_deref().unwrap_or_default()
+    }
 }

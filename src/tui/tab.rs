@@ -29,6 +29,8 @@ pub(super) trait Tab {
     fn has_popup(&self) -> bool;
     fn hints(&self) -> Vec<&'static str>;
     fn deliver(&mut self, delivery: Delivery, around: Surroundings);
+    /// As [`Popup::catch_up`].
+    fn catch_up(&mut self) -> bool;
     fn draw(&self, canvas: &mut Canvas, area: Rect);
 }
 
@@ -88,6 +90,10 @@ impl<S: Screen> Tab for Mounted<S> {
         let mut fx =
             Effects { shared, jobs, theme, keys, screen: S::TITLE, signals, effects, popup };
         self.screen.update(event, &mut fx);
+    }
+
+    fn catch_up(&mut self) -> bool {
+        self.popup.as_mut().is_some_and(|popup| popup.catch_up())
     }
 
     fn draw(&self, canvas: &mut Canvas, area: Rect) {

@@ -75,6 +75,7 @@ impl Terminal {
     }
 
     pub fn edit(&mut self, file: &Path, line: u32) -> Result<()> {
+        ensure!(file.exists(), "{} is not on this machine", file.display());
         let mut editor = editor(file, line)?;
         let name = editor.get_program().display().to_string();
         let status = self

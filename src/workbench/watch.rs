@@ -1,7 +1,8 @@
 //! Noticing, at no cost while nothing happens, that the session or the contracts have changed.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeSet, VecDeque},
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -9,6 +10,9 @@ use anyhow::{Context, Result};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Workbench;
+
+/// How many folders without contracts are watched.
+const NEARBY: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -24,8 +28,8 @@ pub struct Watch {
 }
 
 impl Workbench {
-    /// Watches the session, and the folders that hold contracts. Watch again after a reload that
-    /// changed something, since there may be new folders.
+    /// Watches the session, and the folders that hold contracts or may come to. Watch again
+    /// around each reload, since folders come and go.
     pub fn watch(&self, changed: impl Fn(Change) + Send + 'static) -> Result<Watch> {
         let session = dunce::canonicalize(self.store.path())?;
         let mut folders = self.folders();
@@ -62,7 +66,27 @@ impl Workbench {
                 }
             }
         }
+        if root.is_dir() {
+            add_nearby(&mut folders);
+        }
         folders
+    }
+}
+
+/// Adds the folders within these, the nearest first: a new one is empty when it is noticed.
+fn add_nearby(folders: &mut BTreeSet<PathBuf>) {
+    let most = folders.len() + NEARBY;
+    let mut unread = VecDeque::from_iter(folders.iter().cloned());
+    while let Some(folder) = unread.pop_front() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            if folders.len() >= most {
+                return;
+            } else if is_folder && !is_hidden && folders.insert(entry.path()) {
+                unread.push_back(entry.path());
+            }
+        }
     }
 }
 

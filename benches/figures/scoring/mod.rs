@@ -2,7 +2,7 @@
 
 mod compare;
 mod recorded;
-mod speed;
+pub mod speed;
 
 use crate::Figure;
 

@@ -84,7 +84,7 @@ pub fn fifty_thousand(_: &Bench) -> Result<()> {
     })
 }
 
-fn build(home: &Home) -> Result<Options> {
+pub fn build(home: &Home) -> Result<Options> {
     let taxonomy = Presets::prompts().taxonomy("dasp")?;
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut labels = "contract,class,label\n".to_owned();

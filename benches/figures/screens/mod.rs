@@ -1,5 +1,7 @@
 //! Figures of screens: the real binary in an emulated terminal, whose own time is included.
 
+mod tour;
+
 use std::{
     fs,
     thread::sleep,
@@ -22,6 +24,7 @@ pub const FIGURES: &[Figure] = &[
     ("screens-idle", idle),
     ("screens-keys", keys),
     ("screens-large-project", large_project),
+    ("screens-tour", tour::tour),
 ];
 
 const COLUMNS: u16 = 160;

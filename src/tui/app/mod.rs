@@ -28,10 +28,10 @@ use super::{
 };
 use crate::workbench::{
     Change, Options,
-    jobs::{JobEvent, Jobs},
+    jobs::{JobEvent, Jobs, Kind},
 };
 
-/// What streams is painted this often at most. A key is painted at once.
+/// What streams is painted this often at most. A key, and what it asked for, are painted at once.
 const FRAME: Duration = Duration::from_millis(16);
 /// An editor saves in several steps.
 const FILES_SETTLE: Duration = Duration::from_millis(120);
@@ -108,9 +108,11 @@ impl<'a> App<'a> {
     ) -> Result<Option<Box<Launch>>> {
         while !self.ended {
             if self.paint_at.take_if(|at| *at <= Instant::now()).is_some() {
+                let is_behind = self.tabs[self.visible].catch_up();
                 self.painted = Instant::now();
                 // Only a terminal that has closed refuses a frame.
                 self.ended |= terminal.draw(|frame| self.draw(frame)).is_err();
+                self.paint_at = is_behind.then(|| Instant::now() + Duration::from_millis(1));
                 continue;
             }
             let first = match self.paint_at.into_iter().chain(self.reload_at).min() {
@@ -168,9 +170,19 @@ impl<'a> App<'a> {
                 self.deliver(self.visible, Delivery::Changed);
                 self.perform(terminal);
                 self.desk.watch();
+                self.list_models()?;
             }
             Signal::Answer(screen, Ok(parcel)) => {
+                self.deliver(self.tab(screen), Delivery::Message(parcel));
+                soonest = self.painted;
+            }
+            Signal::Posted(screen, parcel) => {
                 self.deliver(self.tab(screen), Delivery::Message(parcel))
+            }
+            Signal::Models(listed) => {
+                let listed = listed.map_err(|error| self.chrome.notice = Some(error.into()));
+                self.shared.models = Some(listed.unwrap_or_default().into());
+                self.outdated = true;
             }
             Signal::Answer(_, Err(error)) => self.chrome.notice = Some(error.into()),
             Signal::Written(saved) => {
@@ -210,7 +222,10 @@ impl<'a> App<'a> {
     fn broadcast(&mut self, event: &JobEvent) {
         match event {
             JobEvent::Status(status) => {
-                self.chrome.sent_to.extend(status.leaves_for.iter().cloned())
+                self.chrome.sent_to.extend(status.leaves_for.iter().cloned());
+                if status.kind == Kind::Download && status.state.is_over() {
+                    self.effects.push(("", Effect::ListModels));
+                }
             }
             JobEvent::Ended { .. } => self.desk.refresh(),
             _ => {}

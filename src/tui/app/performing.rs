@@ -5,12 +5,15 @@ use std::{collections::hash_map::Entry, mem};
 use anyhow::Result;
 
 use super::{App, Signal};
-use crate::tui::{
-    desk::caught,
-    effects::{Effect, Work},
-    lane::{Lane, Slot},
-    tab::Delivery,
-    terminal::Terminal,
+use crate::{
+    models,
+    tui::{
+        desk::caught,
+        effects::{Effect, Work},
+        lane::{Lane, Slot},
+        tab::Delivery,
+        terminal::Terminal,
+    },
 };
 
 impl App<'_> {
@@ -41,6 +44,7 @@ impl App<'_> {
             }
             Effect::Compute(name, work) => self.compute((screen, name), work)?,
             Effect::Start(order) => self.desk.order(screen, order),
+            Effect::ListModels => self.list_models()?,
             Effect::Notice(notice) => self.chrome.notice = Some(notice),
             Effect::Go(link) => {
                 self.show(self.tab(link.title()));
@@ -57,14 +61,25 @@ impl App<'_> {
     }
 
     fn compute(&mut self, slot: Slot, work: Work<()>) -> Result<()> {
+        self.on_lane(slot, move || Signal::Answer(slot.0, caught(|| work(&mut ()))))
+    }
+
+    pub(super) fn list_models(&mut self) -> Result<()> {
+        let settings = self.shared.settings.clone();
+        self.on_lane(("", "models"), move || Signal::Models(caught(|| Ok(models::list(&settings)))))
+    }
+
+    fn on_lane(
+        &mut self,
+        slot: Slot,
+        work: impl FnOnce() -> Signal + Send + 'static,
+    ) -> Result<()> {
         let lane = match self.lanes.entry(slot) {
             Entry::Occupied(lane) => lane.into_mut(),
             Entry::Vacant(place) => place.insert(Lane::new(slot.1, || Some(()))?),
         };
         let signals = self.signals.clone();
-        lane.push(Some(slot), move |state| {
-            drop(signals.send(Signal::Answer(slot.0, caught(|| work(state)))))
-        });
+        lane.push(Some(slot), move |()| drop(signals.send(work())));
         Ok(())
     }
 }

@@ -7,6 +7,7 @@ use crossterm::event::Event as TerminalEvent;
 
 use crate::{
     domain::Act,
+    models::Listing,
     tui::{
         effects::{Notice, Parcel},
         orders::Planned,
@@ -20,6 +21,9 @@ pub(in crate::tui) enum Signal {
     /// With the session's name.
     Opened(Result<String>),
     Answer(&'static str, Result<Parcel>),
+    /// From work that reports as it goes.
+    Posted(&'static str, Parcel),
+    Models(Result<Vec<Listing>>),
     /// A change has ended, saved or not.
     Written(bool),
     Reverted(Vec<Act>),

@@ -48,6 +48,19 @@ impl TryFrom<String> for Key {
     }
 }
 
+impl Key {
+    /// As hints show it.
+    pub fn symbol(&self) -> String {
+        match *self {
+            Self(KeyCode::Left, KeyModifiers::NONE) => "←".into(),
+            Self(KeyCode::Right, KeyModifiers::NONE) => "→".into(),
+            Self(KeyCode::Up, KeyModifiers::NONE) => "↑".into(),
+            Self(KeyCode::Down, KeyModifiers::NONE) => "↓".into(),
+            key => key.to_string(),
+        }
+    }
+}
+
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {

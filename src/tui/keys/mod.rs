@@ -142,7 +142,7 @@ impl Keys {
 
     pub fn label(&self, title: &str, action: &str) -> String {
         let key = self.binding(title, action).and_then(|binding| binding.keys.first());
-        key.map_or_else(|| format!("({action} has no key)"), Key::to_string)
+        key.map_or_else(|| format!("({action} has no key)"), Key::symbol)
     }
 }
 

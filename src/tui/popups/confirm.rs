@@ -3,7 +3,10 @@
 use ratatui::{layout::Rect, text::Line};
 
 use super::{Popup, Reply};
-use crate::tui::{Canvas, Input, Motion, widgets::text};
+use crate::{
+    models::{Plan, size_text},
+    tui::{Canvas, Input, Motion, widgets::text},
+};
 
 pub struct Confirm<M> {
     title: String,
@@ -14,6 +17,13 @@ pub struct Confirm<M> {
 impl<M> Confirm<M> {
     pub fn new(title: impl Into<String>, question: impl Into<String>, yes: M) -> Self {
         Self { title: title.into(), question: question.into(), yes: Some(yes) }
+    }
+
+    /// No download starts before its size has been shown.
+    pub fn download(plans: &[Plan], yes: M) -> Self {
+        let size = size_text(plans.iter().map(|plan| plan.bytes).sum());
+        let lines = Vec::from_iter(plans.iter().map(Plan::to_string));
+        Self::new(format!("Download {size}?"), lines.join("\n"), yes)
     }
 }
 

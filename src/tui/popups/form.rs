@@ -1,5 +1,7 @@
 //! One text field or several, checked together.
 
+use std::cell::Cell;
+
 use anyhow::Result;
 use ratatui::{
     layout::{Constraint, Layout, Rect},
@@ -7,12 +9,14 @@ use ratatui::{
 };
 
 use super::{Popup, Reply};
-use crate::tui::{Canvas, Input, Motion, widgets::Field};
+use crate::tui::{Canvas, Gesture, Input, Motion, widgets::Field};
 
 struct Entry {
     label: &'static str,
     field: Field,
     rows: u16,
+    /// As last drawn, for the mouse.
+    area: Cell<Rect>,
 }
 
 type Submit<M> = Box<dyn Fn(&[&str]) -> Result<M>>;
@@ -23,6 +27,8 @@ pub struct Form<M> {
     focus: usize,
     submit: Submit<M>,
     problem: Option<String>,
+    /// Whether prose has been typed, and going back has not yet been warned of.
+    holds_prose: bool,
 }
 
 impl<M> Form<M> {
@@ -34,6 +40,7 @@ impl<M> Form<M> {
             focus: 0,
             submit: Box::new(submit),
             problem: None,
+            holds_prose: false,
         }
     }
 
@@ -42,7 +49,7 @@ impl<M> Form<M> {
     }
 
     pub fn tall_field(mut self, label: &'static str, field: Field, rows: u16) -> Self {
-        self.entries.push(Entry { label, field, rows });
+        self.entries.push(Entry { label, field, rows, area: Cell::default() });
         self
     }
 }
@@ -50,7 +57,15 @@ impl<M> Form<M> {
 impl<M> Popup<M> for Form<M> {
     fn input(&mut self, input: &Input) -> Reply<M> {
         let count = self.entries.len().max(1);
+        if let Input::Mouse(mouse) = input {
+            let under = self.entries.iter().position(|entry| entry.area.get().contains(mouse.at));
+            self.focus = under.filter(|_| mouse.gesture == Gesture::Click).unwrap_or(self.focus);
+        }
         match input.motion_while_typing() {
+            Some(Motion::Back) if self.holds_prose => {
+                self.holds_prose = false;
+                self.problem = Some("Cancel again to lose what you typed.".into());
+            }
             Some(Motion::Back) => return Reply::Close,
             Some(Motion::NextPane | Motion::Down) => self.focus = (self.focus + 1) % count,
             Some(Motion::PreviousPane | Motion::Up) => {
@@ -65,8 +80,11 @@ impl<M> Popup<M> for Form<M> {
                 }
             }
             _ => {
-                if self.entries.get_mut(self.focus).is_some_and(|entry| entry.field.input(input)) {
+                if let Some(entry) = self.entries.get_mut(self.focus)
+                    && entry.field.input(input)
+                {
                     self.problem = None;
+                    self.holds_prose |= entry.rows > 1;
                 }
             }
         }
@@ -80,12 +98,8 @@ impl<M> Popup<M> for Form<M> {
             _ => "{accept} done  {next_pane} next field  {back} cancel",
         };
         let heights = self.entries.iter().map(|entry| entry.rows);
-        let heights =
-            Vec::from_iter([1].into_iter().chain(heights).chain([if self.problem.is_some() {
-                2
-            } else {
-                1
-            }]));
+        let last = 1 + u16::from(self.problem.is_some());
+        let heights = Vec::from_iter([1].into_iter().chain(heights).chain([last]));
         let inside = canvas.popup(area, &self.title, (68, heights.iter().sum()), hints);
         let rows = Layout::vertical(heights).split(inside);
         let labels = self.entries.iter().map(|entry| entry.label.len() as u16).max().unwrap_or(0);
@@ -94,6 +108,7 @@ impl<M> Popup<M> for Form<M> {
             let [label, field] =
                 Layout::horizontal([Constraint::Length(labels), Constraint::Fill(1)])
                     .areas(rows[n + 1]);
+            entry.area.set(rows[n + 1]);
             let focused = n == self.focus;
             canvas.line(
                 label,

@@ -8,7 +8,7 @@ mod picker;
 
 pub use confirm::Confirm;
 pub use form::Form;
-pub use models::{models, models_after};
+pub(super) use models::models;
 pub use page::Page;
 pub use picker::{Choice, Picker};
 use ratatui::layout::Rect;
@@ -17,6 +17,11 @@ use super::{Canvas, Input};
 
 pub trait Popup<M> {
     fn input(&mut self, input: &Input) -> Reply<M>;
+
+    /// Does a slice of work that would not fit in a frame. Whether some is left.
+    fn catch_up(&mut self) -> bool {
+        false
+    }
 
     /// `area` is the whole screen's.
     fn draw(&self, canvas: &mut Canvas, area: Rect);

@@ -1,27 +1,19 @@
 //! The picker of models.
 
 use super::{Choice, Picker};
-use crate::models::{self, Listing};
+use crate::{
+    models::{self, Listing},
+    tui::Shared,
+};
 
-/// Those that are ready come first. Any other name that `--model` takes can be typed.
+/// Under `others`, those that are ready come first. Any name that `--model` takes can be typed.
 pub fn models<M>(
     title: &str,
-    listings: &[Listing],
-    current: Option<&str>,
-    message: fn(String) -> M,
-) -> Picker<M> {
-    models_after(title, Vec::new(), listings, current, message)
-}
-
-/// The same, under other choices.
-pub fn models_after<M>(
-    title: &str,
     others: Vec<Choice<M>>,
-    listings: &[Listing],
-    current: Option<&str>,
+    shared: &Shared,
     message: fn(String) -> M,
 ) -> Picker<M> {
-    let mut listings = Vec::from_iter(listings);
+    let mut listings = Vec::from_iter(shared.models());
     listings.sort_by_key(|listing| !listing.ready);
     let choice = |listing: &&Listing| {
         let note = match &listing.card {
@@ -33,10 +25,8 @@ pub fn models_after<M>(
         };
         Choice::new(&*listing.name, note, message(listing.name.clone()))
     };
-    let at = listings
-        .iter()
-        .position(|listing| Some(&*listing.name) == current)
-        .map(|at| at + others.len());
+    let at = listings.iter().position(|listing| Some(&listing.name) == shared.model.as_ref());
+    let at = at.filter(|_| others.is_empty());
     Picker::new(title, others.into_iter().chain(listings.iter().map(choice)))
         .at(at)
         .or_typed("a name, a GGUF's path, hf:OWNER/REPO or NAME@URL", message)

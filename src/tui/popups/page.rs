@@ -6,7 +6,10 @@ use ratatui::{
 };
 
 use super::{Popup, Reply};
-use crate::tui::{Canvas, Input, Motion, widgets::Scroll};
+use crate::tui::{
+    Canvas, Input, Motion,
+    widgets::{Scroll, text},
+};
 
 pub struct Page {
     title: String,
@@ -37,10 +40,12 @@ impl<M> Popup<M> for Page {
 
     fn draw(&self, canvas: &mut Canvas, area: Rect) {
         let width = self.width.min(area.width.saturating_sub(4)).max(1);
-        let rows = |line: &Line| 1 + line.width().saturating_sub(1) / usize::from(width);
+        let rows = |line: &Line| text::wrap(line, width.into()).len();
         let height: usize = self.lines.iter().take(area.height.into()).map(rows).sum();
         let size = (width, height.min(area.height.into()) as u16);
-        let inside = canvas.popup(area, &self.title, size, "{down} scroll  {back} close");
+        let is_long = height + 2 > area.height.into();
+        let hints = if is_long { "{up}{down} scroll  {back} close" } else { "{back} close" };
+        let inside = canvas.popup(area, &self.title, size, hints);
         let inside = if inside.is_empty() { inside } else { inside.outer(Margin::new(1, 0)) };
         self.scroll.draw(canvas, inside, self.lines.len(), |index| self.lines[index].clone());
     }

@@ -9,7 +9,10 @@ use ratatui::{
 use tui_input::backend::crossterm::to_input_request;
 
 use super::text;
-use crate::tui::{Canvas, Input};
+use crate::{
+    domain::text::unix_lines,
+    tui::{Canvas, Input},
+};
 
 #[derive(Debug, Default)]
 pub struct Field {
@@ -39,7 +42,7 @@ impl Field {
                 .is_some_and(|changed| changed.value),
             Input::Paste(pasted) => {
                 let (before, after) = self.halves();
-                let before = format!("{before}{}", crate::domain::text::unix_lines(pasted));
+                let before = format!("{before}{}", unix_lines(pasted));
                 let cursor = before.chars().count();
                 self.input = tui_input::Input::new(before + after).with_cursor(cursor);
                 true
@@ -78,8 +81,10 @@ impl Field {
             if n == typed {
                 cursor = (column, row);
             }
-            column += glyph.width;
-            rows[row].push(glyph);
+            // A pasted line break starts a row, where there are several.
+            let is_break = glyph.text == "␊" && area.height > 1;
+            column = if is_break { area.width.into() } else { column + glyph.width };
+            rows[row].extend((!is_break).then_some(glyph));
         }
         let top = (cursor.1 + 1).saturating_sub(area.height.into());
         for (area, row) in area.rows().zip(&rows[top..]).filter(|_| !self.value().is_empty()) {

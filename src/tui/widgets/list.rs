@@ -89,7 +89,12 @@ impl List {
         top..self.len.min(top + height)
     }
 
-    /// `row` gives a row's left and right ends. Two cells go to the cursor's mark, and one to a margin.
+    /// Two cells go to the cursor's mark, and one to a margin.
+    pub fn text_area(area: Rect) -> Rect {
+        Rect { x: area.x + 2, width: area.width.saturating_sub(3), ..area }
+    }
+
+    /// `row` gives a row's left and right ends.
     pub fn draw<'l>(
         &self,
         canvas: &mut Canvas,
@@ -101,8 +106,7 @@ impl List {
         canvas.scrollbar(area, window.start, window.len(), self.len);
         for (index, area) in window.zip(area.rows()) {
             let (left, right) = row(index);
-            let inside = Rect { x: area.x + 2, width: area.width.saturating_sub(3), ..area };
-            canvas.ends(inside, left, right);
+            canvas.ends(Self::text_area(area), left, right);
             if index == self.cursor {
                 canvas.line(area, Line::styled("▸", canvas.theme.accent));
                 canvas.tint(

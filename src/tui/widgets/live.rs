@@ -2,9 +2,9 @@
 
 use ratatui::layout::Rect;
 
-use super::{Stream, text};
+use super::{Pace, Stream, text};
 use crate::{
-    domain::{Ending, Timings},
+    domain::Ending,
     engine::Event,
     tui::{Canvas, canvas},
 };
@@ -14,56 +14,56 @@ pub struct Live {
     pub stream: Stream,
     /// Tokens of the prompt, until the answer begins.
     reading: Option<(u32, u32)>,
-    /// Of the first step that ended.
-    pub timings: Option<Timings>,
-    ended: bool,
+    pub pace: Pace,
+    ending: Option<Ending>,
 }
 
 impl Live {
-    pub fn new(title: String) -> Self {
-        Self { title, stream: Stream::default(), reading: None, timings: None, ended: false }
+    pub fn new(title: String, pace: Pace) -> Self {
+        Self { title, stream: Stream::default(), reading: None, pace, ending: None }
     }
 
     /// An empty `step` has no heading.
     pub fn hear(&mut self, step: &str, event: &Event) {
-        self.reading = None;
-        match event {
-            Event::Reading { done, total } => self.reading = Some((*done, *total)),
-            Event::Done(outcome) => self.timings = self.timings.or(Some(outcome.timings)),
-            _ => self.stream.hear(step, event),
-        }
+        self.reading = match event {
+            Event::Reading { done, total } => Some((*done, *total)),
+            _ => None,
+        };
+        self.pace.hear(event);
+        self.stream.hear(step, event);
     }
 
     pub fn end(&mut self, ending: Ending, problem: Option<&str>) {
         self.stream.end(ending, problem);
-        (self.ended, self.reading) = (true, None);
+        (self.ending, self.reading) = (Some(ending), None);
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending
     }
 
     pub fn has_ended(&self) -> bool {
-        self.ended
+        self.ending.is_some()
     }
 
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, focused: bool) {
-        let note = self
-            .timings
-            .and_then(Timings::tokens_per_second)
-            .map(|speed| format!("{speed:.0} tok/s"))
-            .unwrap_or_default();
-        let mark = if self.ended { "" } else { "◐ " };
-        let inside = canvas.pane_with(area, format!("{mark}{}", self.title), note, focused);
+        let title = format!("{}{}", if self.has_ended() { "" } else { "◐ " }, self.title);
+        let inside = canvas.pane_with(area, title, self.pace.speed().unwrap_or_default(), focused);
         self.draw_inside(canvas, inside);
     }
 
     /// For a screen that draws the pane's frame itself.
     pub fn draw_inside(&self, canvas: &mut Canvas, mut inside: Rect) {
-        let paused = !self.ended && self.stream.is_paused();
+        let paused = !self.has_ended() && self.stream.is_paused();
         let status = match self.reading {
             Some((done, total)) => Some(format!(
                 " {} reading {done}/{total}",
                 text::gauge(done.into(), total.into(), 8)
             )),
             None if paused => Some(" paused · {bottom} follows".into()),
-            None if self.stream.is_empty() && !self.ended => Some(" waiting for the model…".into()),
+            None if self.stream.is_empty() && !self.has_ended() => {
+                Some(" waiting for the model…".into())
+            }
             None => None,
         };
         if let Some(status) = status {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::task::{self, AbortHandle};
 
-use super::Live;
+use super::{Live, Pace};
 use crate::{
     domain::Attempt,
     engine::{self, Event},
@@ -46,7 +46,8 @@ impl Replay {
             }
             post(None);
         });
-        Self { live: Live::new(format!("replay · {system}")), attempt, task: task.abort_handle() }
+        let live = Live::new(format!("replay · {system}"), Pace::of(&attempt));
+        Self { live, attempt, task: task.abort_handle() }
     }
 
     /// Ignores the parts of any other replay.

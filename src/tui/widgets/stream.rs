@@ -16,7 +16,7 @@ enum Kind {
     Heading,
     Answer,
     Thinking,
-    Note,
+    Gap,
     Problem,
 }
 
@@ -26,6 +26,7 @@ struct Part {
     text: String,
     /// Where each line starts.
     starts: Vec<usize>,
+    words: usize,
 }
 
 #[derive(Debug)]
@@ -85,7 +86,7 @@ impl Stream {
     }
 
     /// Starts a step.
-    pub fn heading(&mut self, name: &str) {
+    fn heading(&mut self, name: &str) {
         self.apart(Kind::Heading, name);
     }
 
@@ -95,13 +96,8 @@ impl Stream {
     }
 
     /// More of the thinking.
-    pub fn think(&mut self, text: &str) {
+    fn think(&mut self, text: &str) {
         self.append(Kind::Thinking, text);
-    }
-
-    /// A remark of solscope's own.
-    pub fn note(&mut self, text: &str) {
-        self.apart(Kind::Note, text);
     }
 
     /// Says why there is no answer, if there is none.
@@ -113,7 +109,7 @@ impl Stream {
     }
 
     /// Forgets the text of the step in hand.
-    pub fn restart(&mut self) {
+    fn restart(&mut self) {
         while self.parts.pop_if(|part| matches!(part.kind, Kind::Answer | Kind::Thinking)).is_some()
         {
         }
@@ -139,7 +135,7 @@ impl Stream {
 
     fn apart(&mut self, kind: Kind, text: &str) {
         if !self.is_empty() {
-            self.parts.push(Part::new(Kind::Note));
+            self.parts.push(Part::new(Kind::Gap));
         }
         let mut part = Part::new(kind);
         part.append(text);
@@ -181,13 +177,10 @@ impl Stream {
             Kind::Answer => text::markdown(part.line(index), theme),
             Kind::Thinking if index == 0 => {
                 let mark = if self.unfolded { '▾' } else { '▸' };
-                Line::styled(
-                    format!("{mark} thinking, {}", count(part.text.len(), "byte")),
-                    theme.dim,
-                )
+                Line::styled(format!("{mark} thinking, {}", count(part.words, "word")), theme.dim)
             }
             Kind::Thinking => Line::styled(part.line(index - 1), theme.comment),
-            Kind::Note => Line::styled(part.line(index), theme.dim),
+            Kind::Gap => Line::default(),
             Kind::Problem => Line::styled(part.line(index), theme.bad),
         }
     }
@@ -195,11 +188,14 @@ impl Stream {
 
 impl Part {
     fn new(kind: Kind) -> Self {
-        Self { kind, text: String::new(), starts: vec![0] }
+        Self { kind, text: String::new(), starts: vec![0], words: 0 }
     }
 
     fn append(&mut self, text: &str) {
         let offset = self.text.len();
+        let in_word = |c: char| !c.is_whitespace();
+        let joins = self.text.ends_with(in_word) && text.starts_with(in_word);
+        self.words += text.split_whitespace().count() - usize::from(joins);
         self.text.push_str(text);
         for (at, c) in text.char_indices() {
             let next = offset + at + c.len_utf8();

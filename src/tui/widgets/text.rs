@@ -13,7 +13,7 @@ use crate::{domain::text::visible_line, tui::Theme};
 
 const TAB: usize = 4;
 /// In bytes. A longer line is broken before it is wrapped.
-pub(super) const LONGEST_LINE: usize = 2000;
+pub const LONGEST_LINE: usize = 2000;
 
 /// What one cell, or two, will show.
 pub(super) struct Glyph<'a> {
@@ -110,26 +110,38 @@ pub fn ends(text: &str, width: usize) -> String {
     format!("{}{end}", start.trim_end_matches('…'))
 }
 
+/// [`ends`], in exactly `width` cells.
+pub fn padded(text: &str, width: usize) -> String {
+    let text = ends(text, width);
+    format!("{text}{:1$}", "", width.saturating_sub(text.width()))
+}
+
 /// Rows of at most `width` cells, broken at spaces where there are any. There is always one.
+/// All of them keep the line's indent, unless that would take most of the room.
 pub fn wrap(line: &Line, width: usize) -> Vec<Line<'static>> {
     let glyphs = Vec::from_iter(glyphs_of(line));
     let is_space = |glyph: &Glyph| glyph.text.starts_with(' ');
+    let spaces = |glyphs: &[Glyph]| glyphs.iter().take_while(|glyph| is_space(glyph)).count();
+    let indent: usize = glyphs[..spaces(&glyphs)].iter().map(|glyph| glyph.width).sum();
+    let indent = if (2..=width / 2).contains(&indent) { indent } else { 0 };
     let mut rows = Vec::new();
     let mut rest = &glyphs[..];
     while !rest.is_empty() || rows.is_empty() {
-        let mut used = 0;
+        let hang = if rows.is_empty() { 0 } else { indent };
+        let mut used = hang;
         let fits = |glyph: &&Glyph| {
             used += glyph.width;
             used <= width
         };
         let mut end = rest.iter().take_while(fits).count().max(1).min(rest.len());
         if end < rest.len() {
-            let indent = rest.iter().take_while(|glyph| is_space(glyph)).count();
-            end = rest[..=end].iter().rposition(is_space).filter(|&at| at > indent).unwrap_or(end);
+            let last_space = rest[..=end].iter().rposition(is_space);
+            end = last_space.filter(|&at| at > spaces(rest)).unwrap_or(end);
         }
-        rows.push(join(&rest[..end]).style(line.style));
-        rest = &rest[end..];
-        rest = &rest[rest.iter().take_while(|glyph| is_space(glyph)).count()..];
+        let mut row = join(&rest[..end]).style(line.style);
+        row.spans.splice(..0, (hang > 0).then(|| " ".repeat(hang).into()));
+        rows.push(row);
+        rest = &rest[end + spaces(&rest[end..])..];
     }
     rows
 }
@@ -197,4 +209,18 @@ pub fn rate(rate: Option<f64>) -> String {
     rate.map_or("–".into(), |rate| {
         format!("{rate:.2}").replace("-0.00", "0.00").replacen("0.", ".", 1)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wrapped_rows_keep_their_indent_and_every_character() {
+        let rows =
+            |text, width| Vec::from_iter(wrap(&Line::raw(text), width).iter().map(Line::to_string));
+        assert_eq!(rows("\tone two three", 11), ["    one two", "    three"]);
+        assert_eq!(rows("      one two", 9), ["      one", "two"]);
+        assert_eq!(rows("a🌞b", 2), ["a", "🌞", "b"]);
+    }
 }

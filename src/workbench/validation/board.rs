@@ -17,7 +17,7 @@ use crate::{
         SystemId, Taxonomy, Validation, Verdicts,
     },
     protocol::read::{self, Passage, Stance},
-    session::Stored,
+    session::{Store, Stored},
     workbench::{Row, Workbench},
 };
 
@@ -90,6 +90,28 @@ pub struct Board {
 /// The answers that have been read so far, to hand to the next board.
 #[derive(Clone, Debug, Default)]
 pub struct Shelf(Arc<HashMap<EntryId, Arc<Answer>>>);
+
+/// More answers than this take over a frame to read.
+const FEW: usize = 64;
+
+impl Shelf {
+    fn lacking(&self, attempts: &[&Stored]) -> Vec<EntryId> {
+        let ids = attempts.iter().map(|stored| &stored.id);
+        ids.filter(|id| !self.0.contains_key(*id)).cloned().collect()
+    }
+
+    fn add(&mut self, ids: Vec<EntryId>, store: &Store, taxonomy: &Taxonomy) -> Result<()> {
+        // A few at a time, since an attempt also holds its prompts.
+        for ids in ids.chunks(FEW) {
+            let attempts = ids.iter().map(|id| Ok((id, store.attempt(id)?)));
+            let attempts = attempts.collect::<Result<Vec<_>>>()?.into_par_iter();
+            let read =
+                |(id, attempt): (&EntryId, _)| (id.clone(), Answer::of(attempt, taxonomy).into());
+            Arc::make_mut(&mut self.0).par_extend(attempts.map(read));
+        }
+        Ok(())
+    }
+}
 
 impl Queue {
     pub fn next(self) -> Self {
@@ -222,36 +244,42 @@ impl Workbench {
         Ok(board)
     }
 
-    fn tasks(
+    /// Work for another thread, where [`Self::board`] would be slow: it fills the shelf.
+    pub fn shelver(
         &self,
         system: &SystemId,
         queue: Queue,
-        Shelf(shelf): &mut Shelf,
-    ) -> Result<Vec<Task>> {
-        let index = Index::of(self);
+        mut shelf: Shelf,
+    ) -> Option<impl FnOnce() -> Result<Shelf> + Send + use<>> {
+        let unread = shelf.lacking(&self.candidates(system, queue));
+        let (session, rater) = (self.store.path().to_owned(), self.store.rater().clone());
+        let taxonomy = self.taxonomy.clone();
+        (unread.len() > FEW).then_some(move || {
+            shelf.add(unread, &Store::open_existing(&session, rater)?, &taxonomy).map(|()| shelf)
+        })
+    }
+
+    /// The attempts that must be read to make a queue.
+    fn candidates(&self, system: &SystemId, queue: Queue) -> Vec<&Stored> {
         let all = self.ledger.attempts(system).filter(|stored| is_checkable(stored));
-        let attempts: Vec<&Stored> = match queue {
+        match queue {
             Queue::Sample => self.sample(system),
             Queue::Suspicious => {
                 let sampled: HashSet<_> = self.sample(system).iter().map(|s| &s.id).collect();
                 all.filter(|stored| !sampled.contains(&stored.id)).collect()
             }
             Queue::Disagreements => {
+                let index = Index::of(self);
                 all.filter(|s| index.get(&s.summary).is_some_and(Readings::raters_differ)).collect()
             }
-        };
-        let unread = attempts.iter().filter(|stored| !shelf.contains_key(&stored.id));
-        let unread = unread.map(|stored| Ok((&stored.id, self.store.attempt(&stored.id)?)));
-        let unread = unread.collect::<Result<Vec<_>>>()?;
-        if !unread.is_empty() {
-            let taxonomy = &*self.taxonomy;
-            let read = |(id, attempt): (&EntryId, _)| {
-                (id.clone(), Arc::new(Answer::of(attempt, taxonomy)))
-            };
-            Arc::make_mut(shelf).par_extend(unread.into_par_iter().map(read));
         }
+    }
+
+    fn tasks(&self, system: &SystemId, queue: Queue, shelf: &mut Shelf) -> Result<Vec<Task>> {
+        let (index, attempts) = (Index::of(self), self.candidates(system, queue));
+        shelf.add(shelf.lacking(&attempts), &self.store, &self.taxonomy)?;
         let mut answers: Vec<_> =
-            attempts.into_iter().map(|s| (&s.summary, &shelf[&s.id])).collect();
+            attempts.into_iter().map(|s| (&s.summary, &shelf.0[&s.id])).collect();
         if queue == Queue::Suspicious {
             answers.retain(|(_, answer)| !answer.suspects.is_empty());
             answers.sort_by_key(|(_, answer)| Reverse(answer.suspects.len()));

@@ -3,6 +3,7 @@
 //! `readings` gathers what raters said, `sample` picks what they read, and `board` is a queue as
 //! the screen shows it. `estimate`, `corrections` and `raters` are the results, which `tables` prints.
 
+mod again;
 mod board;
 mod corrections;
 mod estimate;

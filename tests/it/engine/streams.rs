@@ -41,3 +41,13 @@ fn a_replay_gives_the_step_as_it_was_recorded() {
         assert_eq!(reply.outcome.timings, timings.unwrap_or_default());
     }
 }
+
+#[test]
+fn a_replay_of_an_hour_takes_seconds_and_reports_the_hour() {
+    let timings =
+        Timings { prompt_tokens: 90, tokens: 3, first_token_ms: 600_000, total_ms: 3_600_000 };
+    let step = Step { text: "at long last".into(), timings: Some(timings), ..Step::default() };
+    let started = std::time::Instant::now();
+    assert_eq!(Reply::of(engine::replay(&step)).outcome.timings, timings);
+    assert!((1..60).contains(&started.elapsed().as_secs()));
+}

@@ -39,7 +39,7 @@ fn four() -> Lab {
         ending(Ending::Looped)(attempt);
     });
     lab.record("dense-1b", 1, "Shelf", &[(RE, 5)], |a| {
-        a.steps = prose("Reentrancy: present in put.", 3_600_000)
+        a.steps = prose(&format!("Reentrancy: present in put.{}", "\nTruly.".repeat(99)), 3_600_000)
     });
     for (name, architecture, family, parameters) in [
         ("dense-1b", "gemma3", "dense", 1),
@@ -106,7 +106,7 @@ fn a_replay_says_so_and_holds_its_verdicts_back() {
     terminal.wait_until("four replays to end", |screen| {
         screen.matches("REPLAY · answered").count() == 3 && screen.contains("REPLAY · looped")
     });
-    // Its recorded pace is an hour.
+    // At the slowest pace, it takes ten seconds.
     terminal
         .press("[")
         .wait_for("present in put")

@@ -67,7 +67,7 @@ fn enter_opens_a_cells_contracts_in_triage() {
         .wait_for("├ Reentrancy")
         .press(TAB)
         .press(ENTER)
-        .wait_for("This cell is empty.");
+        .wait_for("This cell is empty");
     terminal
         .press(&TAB.repeat(3))
         .press(ENTER)

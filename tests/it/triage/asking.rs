@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::*;
@@ -42,6 +44,21 @@ fn an_answer_streams_and_then_scores_and_replays() {
     terminal.wait_for("m/two-step · run 1").wait_for("TP 1  FP 0").wait_for("×3").wait_gone("◐");
     terminal.press("p").wait_for("replay · m/two-step");
     terminal.press("r").wait_for("m/two-step · run 2/2");
+}
+
+#[test]
+fn the_speed_shows_while_the_answer_streams() {
+    let (home, gate) = (dataset(), Gate::default());
+    let reply = Reply::text(PROSE).paced(Duration::from_millis(40)).held(&gate);
+    let server = Server::start(move |_| reply.clone());
+    let mut terminal = open_wide(&home, &format!("--model {}", server.model("m")));
+    terminal.press("r").wait_until("an estimate in the pane's title", |screen| {
+        let title = screen.lines().find_map(|line| line.split_once("◐ m/two-step"));
+        let speed = title.and_then(|(_, rest)| rest.split_once('~')?.1.split_once(" tok/s"));
+        speed
+            .and_then(|(speed, _)| speed.parse().ok())
+            .is_some_and(|speed| (1..=40).contains(&speed))
+    });
 }
 
 #[test]

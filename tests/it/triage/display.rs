@@ -40,7 +40,7 @@ fn nothing_panics_at_any_size() {
         {
             terminal.and_frame(|terminal| terminal.resize(columns, rows));
         }
-        terminal.press(ESC);
+        terminal.press(&ESC.repeat(2));
     }
     terminal.quit();
 }
@@ -88,6 +88,17 @@ fn control_characters_show_as_marks_in_code_names_and_answers() {
     terminal.wait_for("contracts/A␛[2J‹U+202E›.sol").wait_for("// ␛[2Jcode‹U+202E›");
     terminal.press("r").wait_for("␛]0;said␇‹U+202E›");
     assert!(!terminal.raw().contains('\u{202e}') && !terminal.raw().contains("\x1b]0;"));
+}
+
+#[test]
+fn a_character_that_is_split_between_pieces_shows_whole() {
+    let home = project();
+    let reply = event(&json!({"choices": [{"delta": {"content": "½ of 漢字 🌞 is left"}}]}));
+    let server = Server::start(move |_| Reply::raw(reply.bytes().map(|byte| [byte])));
+    let mut terminal =
+        open_wide(&home, &format!("--model {} --protocol two-step", server.model("m")));
+    terminal.press("r").wait_for("½ of 漢字 🌞 is left").wait_for("✗ failed");
+    assert!(!terminal.raw().contains('\u{fffd}'));
 }
 
 #[test]

@@ -34,3 +34,12 @@ fn the_editor_gets_the_terminal_and_the_line() {
     terminal.wait_for("● 11").press("o").wait_for("at +11");
     terminal.press("yes indeed\r").wait_for("16 // yes indeed").wait_for("0/1 judged");
 }
+
+#[test]
+fn a_contract_shows_when_it_is_saved_in_a_folder_that_was_empty() {
+    let home = project();
+    fs::create_dir_all(home.path("work/contracts/new/deep")).unwrap();
+    let mut terminal = open_wide(&home, "");
+    home.write("work/contracts/new/deep/Fresh.sol", NOTES.replace("Notes", "Fresh"));
+    terminal.wait_for("Fresh.sol");
+}

@@ -120,3 +120,13 @@ fn a_label_and_a_review_move_the_matrix() {
     terminal.press("x").wait_for("✓ reviewed").wait_for("FN 0  TN 8");
     terminal.press(&format!("{ESC}x")).wait_for("FN –");
 }
+
+#[test]
+fn one_escape_loses_no_typed_note() {
+    let home = project();
+    let mut terminal = open(&home, "");
+    terminal.press(&format!("e\x1b[200~first\r\nsecond\x1b[201~{ESC}")).wait_for("Cancel again");
+    terminal.wait_for("│ second").press(ENTER).wait_for("note second");
+    terminal.press(&format!("e thoughts{ESC}{ESC}q")).ended();
+    assert_eq!(saved_rows(&home).remove(0).standing.unwrap().judgement.note, "first\nsecond");
+}

@@ -107,3 +107,24 @@ fn a_download_waits_until_its_size_has_been_agreed_to() {
     terminal.press(ENTER).wait_for("✗");
     assert!(downloads() > 0);
 }
+
+#[test]
+fn it_opens_on_the_gravest_finding_under_the_path() {
+    let home = project();
+    home.write("work/foundry.toml", "[profile.default]\nsrc = \"contracts\"\n");
+    let timed = "pragma solidity ^0.8.0;\ncontract Alarm { function ring() external {
+        if (block.timestamp % 2 == 0) payable(msg.sender).transfer(1); } }";
+    home.write("work/contracts/Alarm.sol", timed);
+    home.write("work/contracts/Abacus.sol", NOTES.replace("Notes", "Abacus"));
+    let claim = json!({"ruleId": "reentrancy-eth", "level": "error", "message": {"text": "It pays first."},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": "contracts/Bank.sol"}, "region": {"startLine": 11}}}]});
+    let run = json!({"tool": {"driver": {"name": "Slither"}}, "results": [claim]});
+    home.write("s.sarif", json!({"version": "2.1.0", "runs": [run]}).to_string());
+    home.ok("import s.sarif --dataset work --session work.audit");
+    let mut terminal = open(&home, "");
+    assert!(terminal.text().contains("function withdraw"), "{}", terminal.text());
+    terminal.press("[").wait_for("contract Alarm").wait_for("▸ ○");
+
+    let mut terminal = Terminal::open(&home, "work/contracts/Abacus.sol");
+    assert!(terminal.wait_for(" judged").text().contains("contract Abacus"));
+}

@@ -1,6 +1,6 @@
 use std::io::{Read, Write};
 
-use portable_pty::{PtySize, native_pty_system};
+use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 use solscope::domain::Ruling::Confirmed;
 
 use super::*;
@@ -24,6 +24,26 @@ fn a_signal_saves_the_work_and_restores_the_terminal() {
         assert!(is_restored(&terminal.screen()));
         assert_eq!(saved_rulings(&home), [Some(Confirmed), Some(Confirmed), None]);
     }
+}
+
+/// The test runs itself again in a terminal, and that copy panics.
+#[test]
+fn a_panic_restores_the_terminal_before_it_prints() {
+    const IS_COPY: &str = "SOLSCOPE_TEST_PANICS";
+    if std::env::var_os(IS_COPY).is_some() {
+        let mut terminal = solscope::tui::terminal::Terminal::take().unwrap();
+        assert!(std::thread::spawn(|| panic!("behind the screen")).join().is_err());
+        terminal.draw(|_| panic!("amid a frame")).unwrap();
+    }
+    let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
+    command.args(["--nocapture", "a_panic_restores_the_terminal"]);
+    command.env(IS_COPY, "1");
+    command.env("RUST_BACKTRACE", "0");
+    let mut terminal = Terminal::spawn(command, 200, 50);
+    assert!(!terminal.ended().success());
+    assert!(is_restored(&terminal.screen()) && !terminal.raw().contains("behind the screen"));
+    // At the start of a line only once raw mode is off.
+    assert!(terminal.text().contains("\namid a frame\n"), "{}", terminal.text());
 }
 
 #[test]

@@ -69,3 +69,33 @@ fn the_footer_names_the_system_view_and_truth() {
     terminal.press("V").wait_for("grounded").wait_for("TP 1  FP 0");
     terminal.press(&format!("srules{ENTER}")).wait_for("rules alone · all classes");
 }
+
+#[test]
+fn a_report_under_a_filter_holds_what_the_user_chose() {
+    let home = dataset();
+    let mut terminal = open(&home, "");
+    terminal.press(&format!("yny/class:arith{ENTER}"));
+    for (file, choice, expected) in [
+        ("confirmed.csv", "", [0, 1]),
+        ("matching.csv", DOWN, [1, 1]),
+        ("all.csv", &DOWN.repeat(2), [1, 1]),
+    ] {
+        terminal.press(">").wait_for("Report on class:arith");
+        terminal.press(&format!("{choice}{ENTER}\x15{file}{ENTER}"));
+        terminal.wait_for(&format!("wrote {file}"));
+        let report = home.read(file);
+        assert_eq!(["Bank.sol", "Notes.sol"].map(|path| report.matches(path).count()), expected);
+        assert_eq!(report.contains("Reentrancy"), file == "all.csv", "{report}");
+    }
+}
+
+#[test]
+fn a_jump_finds_the_last_of_many_functions() {
+    let home = project();
+    let functions = (0..3000).map(|n| format!("function f{n}() external {{}}\n"));
+    home.write(
+        "work/contracts/Many.sol",
+        format!("contract Many {{\n{}}}", String::from_iter(functions)),
+    );
+    open(&home, "").press(&format!("tmany.f2999{ENTER}")).wait_for("3001 function f2999");
+}

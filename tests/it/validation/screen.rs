@@ -8,7 +8,8 @@ use solscope::{
 use super::{judge, open, read_all, study};
 use crate::support::{
     Home,
-    terminal::{ESC, TAB, Terminal},
+    server::Server,
+    terminal::{ENTER, ESC, TAB, Terminal},
 };
 
 fn validate(home: &Home, columns: u16, rows: u16) -> Terminal {
@@ -92,4 +93,29 @@ fn it_draws_at_any_size_and_says_what_to_do_when_empty() {
 
     let mut empty = Terminal::open(&home, "set");
     empty.wait_for("Validate").press("3").wait_for("There is no prose to validate").quit();
+}
+
+#[test]
+fn another_model_analyses_the_sample_and_joins_the_results() {
+    let home = study(60, |_| &["reentrancy", "arithmetic"]);
+    read_all(&mut open(&home, "ann"), Queue::Sample, |_| &["reentrancy"]);
+    let server = Server::two_step("", &["reentrancy"]);
+    let mut terminal = validate(&home, 120, 70);
+    terminal.wait_for("whole sample").press(&format!("A{}{ENTER}", server.model("sharp")));
+    terminal.wait_for("The sample's contracts").press(ENTER).wait_for("done, 50/50");
+    assert!(server.asked().iter().all(|asked| asked.is_analysis()));
+    terminal.press("t").wait_until("its row", |screen| {
+        screen.lines().any(|line| line.contains("m/read-by-sharp") && line.contains(" 50 "))
+    });
+}
+
+#[test]
+fn a_long_suspicious_queue_is_read_apart_from_the_workbench() {
+    let home = study(150, |_| &["arithmetic"]);
+    let workbench = open(&home, "ann");
+    let system = workbench.validatable_systems()[0];
+    let shelver = |shelf| workbench.shelver(system, Queue::Suspicious, shelf);
+    let shelf = std::thread::spawn(shelver(Default::default()).unwrap()).join().unwrap().unwrap();
+    assert!(shelver(shelf).is_none());
+    validate(&home, 80, 24).wait_for("1 of 50").press(TAB).wait_for("1 of 100").wait_for("check");
 }

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use strum::EnumString;
 
-use super::{Compare, Fx, MOST_SEATS, Message, Seat};
+use super::{Compare, Fx, MOST_SEATS, Message, Seat, families};
 use crate::{
     tui::{
         Link,
-        popups::{self, Choice, Picker},
+        popups::{Choice, Picker},
     },
     workbench::{
         compare::Contender,
@@ -49,7 +49,8 @@ impl Compare {
             }
             Action::Add => self.pick(None, fx),
             Action::Families => {
-                self.seats = self.families().take(MOST_SEATS).map(Seat::new).collect();
+                self.seats.iter_mut().for_each(|seat| seat.cancel(fx));
+                self.seats = families(fx.shared.models()).take(MOST_SEATS).map(Seat::new).collect();
                 self.arranged(0, fx);
             }
             _ if self.seats.is_empty() => {
@@ -116,15 +117,8 @@ impl Compare {
             Choice::new(&*system.name, "stored answers", Message::Seat(system.clone().into()))
         };
         let title = if at.is_some() { "Put in this pane" } else { "Add a pane" };
-        fx.popup(popups::models_after(
-            title,
-            systems.map(choice).collect(),
-            &self.models,
-            None,
-            Message::Model,
-        ));
+        fx.pick_model(title, systems.map(choice).collect(), Message::Model);
         self.picking_for = at;
-        self.ask_offers(fx);
     }
 
     pub(super) fn seat(&mut self, contender: Contender, fx: &mut Fx) {
@@ -148,10 +142,10 @@ impl Compare {
 
     fn run(&mut self, fx: &mut Fx) {
         (self.is_arranged, self.only_passages) = (true, false);
-        let models = &self.models;
+        let models = fx.shared.models.clone().unwrap_or_default();
         let (mut downloads, mut asked) = (Vec::new(), false);
         for seat in self.seats.iter_mut().filter(|seat| !seat.is_busy()) {
-            let Some(order) = seat.contender.order(fx.shared.protocol.as_deref(), models) else {
+            let Some(order) = seat.contender.order(fx.shared.protocol.as_deref(), &models) else {
                 seat.replay(fx);
                 continue;
             };

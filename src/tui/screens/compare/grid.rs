@@ -12,7 +12,7 @@ use crate::{
     corpus::Corpus,
     domain::Class,
     exchange::table::Cell,
-    tui::{Canvas, Theme, canvas},
+    tui::{Canvas, Theme, canvas, widgets::text},
     workbench::compare::{Comparison, disagree},
 };
 
@@ -101,7 +101,8 @@ impl Compare {
         canvas.line(name(1), Line::styled("label", theme.strong));
         for (at, seat) in self.seats.iter().enumerate() {
             let tag = Span::styled(format!("{} ", letter(at)), theme.accent);
-            canvas.line(name(2 + at), vec![tag, seat.contender.name.as_str().into()]);
+            let room = name(0).width.saturating_sub(2).into();
+            canvas.line(name(2 + at), vec![tag, text::ends(&seat.contender.name, room).into()]);
         }
 
         let width = ((inside.width - names) / count).clamp(NARROWEST_COLUMN, WIDEST_COLUMN);
@@ -120,8 +121,8 @@ impl Compare {
     fn draw_column(&self, comparison: &Comparison, class: usize, canvas: &mut Canvas, area: Rect) {
         let (theme, label) = (canvas.theme, comparison.labels[class]);
         let style = if self.disagrees(comparison, class) { theme.warning } else { theme.dim };
-        let head =
-            Span::styled(heading(&comparison.classes[class], usize::from(area.width) - 1), style);
+        let room = area.width - if area.width > 10 { 2 } else { 1 };
+        let head = Span::styled(heading(&comparison.classes[class], room.into()), style);
         let truth = match label {
             Some(true) => Span::styled("●", theme.strong),
             Some(false) => Span::styled("·", theme.dim),

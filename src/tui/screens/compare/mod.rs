@@ -18,7 +18,6 @@ use self::{act::Action, seat::Seat};
 use crate::{
     corpus::Corpus,
     domain::ContractPath,
-    host::settings::Settings,
     models::{self, Listing},
     tui::{Canvas, Effects, Event, Gesture, Motion, Mouse, Screen, canvas, widgets::Replayed},
     workbench::{
@@ -40,8 +39,7 @@ pub struct Compare {
     seats: Vec<Seat>,
     /// Until the user arranges the panes, they follow what the session and the machine have.
     is_arranged: bool,
-    models: Vec<Listing>,
-    /// It comes with the models, so `None` until they have been looked for.
+    /// `None` until it has been read.
     table: Option<published::Table>,
     /// Without the user's word, Table III stands in while there are fewer than two panes.
     wants_table: Option<bool>,
@@ -57,7 +55,6 @@ pub struct Compare {
 /// What the workbench has on one contract.
 pub struct Scene {
     corpus: Arc<Corpus>,
-    settings: Arc<Settings>,
     systems: Vec<Contender>,
     wanted: Vec<Wanted>,
     /// `None` where there is no contract.
@@ -66,7 +63,7 @@ pub struct Scene {
 
 pub enum Message {
     Scene(Box<Scene>),
-    Offers(Vec<Listing>, published::Table),
+    Table(published::Table),
     Seat(Box<Contender>),
     Model(String),
     Started(Vec<(String, JobId)>, ContractPath),
@@ -101,7 +98,8 @@ impl Screen for Compare {
     }
 
     fn draw(&self, canvas: &mut Canvas, area: Rect) {
-        let (Some(scene), Some(table)) = (&self.scene, &self.table) else {
+        let (Some(scene), Some(table), Some(_)) = (&self.scene, &self.table, &canvas.shared.models)
+        else {
             return canvas.empty(area, "Looking for models…");
         };
         let Some(comparison) = scene.comparison.as_ref().filter(|_| !self.shows_table()) else {
@@ -164,30 +162,18 @@ impl Compare {
             let contract = contract.or(corpus.contracts().first());
             let comparison =
                 contract.map(|c| workbench.comparison(c, &wanted, truth)).transpose()?;
-            let (settings, systems) = (workbench.settings.clone(), workbench.contenders());
-            Ok(Message::Scene(Scene { corpus, settings, systems, wanted, comparison }.into()))
+            let systems = workbench.contenders();
+            Ok(Message::Scene(Scene { corpus, systems, wanted, comparison }.into()))
         };
         fx.ask("scene", read);
-    }
-
-    /// Reads the header of each model, so it is done ahead of the picker that lists them.
-    fn ask_offers(&self, fx: &mut Fx) {
-        if let Some(settings) = self.scene.as_ref().map(|scene| scene.settings.clone()) {
-            fx.compute("offers", move || {
-                Ok(Message::Offers(models::list(&settings), published::Table::read()?))
-            });
-        }
     }
 
     fn receive(&mut self, message: Message, fx: &mut Fx) {
         match message {
             Message::Scene(scene) => self.stage(*scene, fx),
-            Message::Offers(models, table) => {
-                (self.models, self.table) = (models, Some(table));
-                self.arrange_by_default(fx);
-            }
+            Message::Table(table) => self.table = Some(table),
             Message::Seat(contender) => self.seat(*contender, fx),
-            Message::Model(name) => self.seat(Contender::model(&name, &self.models), fx),
+            Message::Model(name) => self.seat(Contender::model(&name, fx.shared.models()), fx),
             Message::Started(jobs, contract) => {
                 for (name, job) in
                     jobs.into_iter().filter(|_| fx.shared.contract.as_ref() == Some(&contract))
@@ -233,7 +219,7 @@ impl Compare {
         }
         self.scene = Some(scene);
         if is_first {
-            self.ask_offers(fx);
+            fx.compute("table", || published::Table::read().map(Message::Table));
         }
         self.arrange_by_default(fx);
         if self.scene.as_ref().is_some_and(|scene| scene.wanted != self.wanted(fx)) {
@@ -246,9 +232,9 @@ impl Compare {
         let (false, Some(scene)) = (self.is_arranged, &self.scene) else { return };
         let mut contenders = scene.systems.clone();
         if contenders.len() < 2 {
-            let models = &self.models;
+            let models = fx.shared.models();
             let is_ready = |talk: &Contender| models.iter().any(|m| m.ready && m.name == talk.name);
-            contenders.extend(self.families().filter(is_ready));
+            contenders.extend(families(models).filter(is_ready));
         }
         contenders.truncate(MOST_SEATS);
         if !self.seats.iter().map(|seat| &seat.contender).eq(&contenders) {
@@ -256,11 +242,6 @@ impl Compare {
             self.focus = 0;
             self.ask(fx);
         }
-    }
-
-    fn families(&self) -> impl Iterator<Item = Contender> {
-        let models = &self.models;
-        models::catalogue::get().talk().map(|entry| Contender::model(&entry.name, models))
     }
 
     fn motion(&mut self, motion: Motion) {
@@ -292,6 +273,11 @@ impl Compare {
             (self.class, self.only_passages) = (class, true);
         }
     }
+}
+
+/// A small model of each family.
+fn families(models: &[Listing]) -> impl Iterator<Item = Contender> {
+    models::catalogue::get().talk().map(|entry| Contender::model(&entry.name, models))
 }
 
 /// In one row where each is wide enough to read, and else in two.

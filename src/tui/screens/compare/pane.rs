@@ -7,9 +7,9 @@ use ratatui::{
 
 use super::seat::{Seat, Show};
 use crate::{
-    domain::{Class, Ending, ModelCard, Timings},
+    domain::{Class, Ending, ModelCard},
     models::parameters_text,
-    tui::{Canvas, Theme},
+    tui::{Canvas, Theme, canvas, widgets::Pace},
 };
 
 /// What stands for a seat in its title and in the grid.
@@ -24,17 +24,8 @@ fn descriptions(card: &ModelCard) -> [String; 3] {
     [
         format!("{family} · {architecture} · {size} {quantisation}"),
         format!("{family} · {architecture} · {size}"),
-        format!("{architecture} · {size}"),
+        format!("{family} · {size}"),
     ]
-}
-
-/// `about` marks a figure that is only an estimate.
-fn pace(timings: Timings, about: &str) -> impl Iterator<Item = String> {
-    let first = (timings.tokens > 0)
-        .then(|| format!("first {:.1}s", f64::from(timings.first_token_ms) / 1000.0));
-    first
-        .into_iter()
-        .chain(timings.tokens_per_second().map(|speed| format!("{about}{speed:.0} tok/s")))
 }
 
 fn ending(ending: Ending, theme: &Theme) -> Span<'static> {
@@ -65,7 +56,7 @@ impl Seat {
             .map(|cards| Line::styled(cards[1].clone(), canvas.theme.dim));
         let head = card.into_iter().chain(self.status(canvas.theme));
         let used = canvas.paragraph(inside.inner(Margin::new(1, 0)), head);
-        let body = Rect { y: inside.y + used, height: inside.height - used, ..inside };
+        let body = canvas::below(inside, used);
         match (&self.passage, &self.show) {
             (Some((_, passage)), _) if passage.is_empty() => {
                 canvas.empty(
@@ -98,27 +89,23 @@ impl Seat {
     /// Whether it is live, a replay or stored; how fast it went; and how it ended.
     fn status(&self, theme: &Theme) -> Option<Line<'static>> {
         let dim = |text: String| Span::styled(text, theme.dim);
+        let figures = |pace: Pace| pace.first_token().into_iter().chain(pace.speed()).map(dim);
         let mut parts = Vec::new();
         if let Show::Asking(asking) = &self.show {
-            parts.push(
-                asking
-                    .ending
-                    .map_or(Span::styled("LIVE", theme.accent.bold()), |e| ending(e, theme)),
-            );
-            let (timings, about) =
-                asking.live.timings.map_or((asking.estimate, "~"), |timings| (timings, ""));
-            parts.extend(pace(timings, about).map(dim));
+            let live = Span::styled("LIVE", theme.accent.bold());
+            parts.push(asking.live.ending().map_or(live, |how| ending(how, theme)));
+            parts.extend(figures(asking.live.pace));
         } else {
             let answer = self.answer.as_ref()?;
-            let timings = answer.attempt.steps.iter().find_map(|step| step.timings);
+            let pace = Pace::of(&answer.attempt);
             let is_replay = matches!(self.show, Show::Replay(_));
             parts.extend(is_replay.then(|| Span::styled("REPLAY", theme.warning.bold())));
             parts.extend((!self.is_replaying()).then(|| ending(answer.attempt.ending, theme)));
-            parts.extend(timings.into_iter().flat_map(|timings| pace(timings, "")).map(dim));
-            parts.extend(
-                (timings.is_none() && self.is_replaying()).then(|| dim("at a steady pace".into())),
-            );
-            parts.extend((timings.is_none() && !is_replay).then(|| dim("stored".into())));
+            parts.extend(figures(pace));
+            if pace.first_token().is_none() {
+                parts.extend(self.is_replaying().then(|| dim("at a steady pace".into())));
+                parts.extend((!is_replay).then(|| dim("stored".into())));
+            }
             parts.extend(
                 (answer.runs.len() > 1).then(|| dim(format!("run {}", answer.attempt.key.run))),
             );

@@ -49,25 +49,31 @@ impl Table {
         }
         let width =
             (inside.width.saturating_sub(NAMES + 1) / self.models.len().max(1) as u16).min(34);
+        let rows = (HEAD + self.classes.len() + 2) as u16;
         for (at, model) in (0..).zip(&self.models) {
             let column = Rect {
                 x: inside.x + NAMES + at * width + 1,
                 width: width.saturating_sub(1),
                 ..inside
             };
-            draw_model(model, canvas, column.intersection(inside));
+            let column = column.intersection(inside);
+            draw_model(
+                model,
+                canvas,
+                Rect { height: column.height.min(rows), ..column },
+                at % 2 == 0,
+            );
         }
-        let top = canvas::row(inside, HEAD + self.classes.len() + 3);
+        let top = canvas::below(inside, rows + 1);
         let note = self.models.iter().find_map(|model| model.note.as_deref());
-        let advice = "{add} adds a pane. {families} fills them with a small model of each family, \
-            which `solscope models pull --talk` fetches ahead of a talk.";
+        let advice = "{add} adds a pane. {families} fills them with a small model of each family.";
         let lines = note.map(|note| Line::styled(note, theme.dim)).into_iter();
         let lines = lines.chain(stands_in.then(|| canvas.with_keys(advice)));
-        canvas.paragraph(Rect { height: inside.bottom() - top.y, ..top }, lines);
+        canvas.paragraph(top, lines);
     }
 }
 
-fn draw_model(model: &Published, canvas: &mut Canvas, area: Rect) {
+fn draw_model(model: &Published, canvas: &mut Canvas, area: Rect, is_shaded: bool) {
     let theme = canvas.theme;
     let metrics = [
         ("P", Metric::Precision),
@@ -80,6 +86,9 @@ fn draw_model(model: &Published, canvas: &mut Canvas, area: Rect) {
     let metrics: Vec<_> =
         metrics.into_iter().filter(|(name, _)| is_wide || !matches!(*name, "Spec" | "J")).collect();
     let area = Rect { width: area.width.min(5 * metrics.len() as u16 - 1), ..area };
+    if is_shaded {
+        canvas.tint(Rect { width: area.width + 1, ..area }, theme.bar);
+    }
     let family = model.card.iter().map(|card| format!("{} {}", card.family, card.parameters));
     canvas.paragraph(canvas::row(area, 0), family.map(|family| Line::styled(family, theme.accent)));
     let name = textwrap::wrap(&model.name, usize::from(area.width).max(1));

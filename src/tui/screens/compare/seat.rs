@@ -1,14 +1,16 @@
 //! One pane's contender, and what it is doing.
 
-use std::{cell::Cell, time::Instant};
+use std::cell::Cell;
 
 use ratatui::layout::Rect;
 
 use super::{Fx, Message};
 use crate::{
-    domain::{AttemptKey, Ending, Timings},
-    engine::Event,
-    tui::widgets::{Live, Replay, Replayed, Stream},
+    domain::{AttemptKey, Ending},
+    tui::{
+        Motion,
+        widgets::{Live, Pace, Replay, Replayed, Stream},
+    },
     workbench::{
         compare::{Answer, Contender, Wanted},
         jobs::{About, Ended, JobEvent, JobId, State},
@@ -39,10 +41,6 @@ pub struct Asking {
     attempt: Option<AttemptKey>,
     pub state: State,
     pub live: Live,
-    pub ending: Option<Ending>,
-    started: Instant,
-    /// By the clock and the pieces that came, until the engine reports its own.
-    pub estimate: Timings,
 }
 
 impl Seat {
@@ -116,7 +114,7 @@ impl Seat {
             self.passage = wanted.map(|(class, answer)| {
                 let mut stream = Stream::default();
                 stream.push(&answer.passages[class]);
-                stream.motion(crate::tui::Motion::Top);
+                stream.motion(Motion::Top);
                 (class, stream)
             });
         }
@@ -174,10 +172,7 @@ impl Seat {
             job,
             attempt: None,
             state: State::Starting,
-            live: Live::new(String::new()),
-            ending: None,
-            started: Instant::now(),
-            estimate: Timings::default(),
+            live: Live::new(String::new(), Pace::from_now()),
         }));
     }
 
@@ -193,8 +188,8 @@ impl Seat {
                 asking.state = status.state.clone();
                 match &status.state {
                     _ if asking.live.has_ended() => {}
-                    State::Failed(why) => asking.end(Ending::Failed, Some(why)),
-                    State::Cancelled => asking.end(Ending::Cancelled, None),
+                    State::Failed(why) => asking.live.end(Ending::Failed, Some(why)),
+                    State::Cancelled => asking.live.end(Ending::Cancelled, None),
                     // Someone else had made that attempt already.
                     State::Done => self.rest(),
                     _ => {}
@@ -210,16 +205,16 @@ impl Seat {
             JobEvent::Started { job, about: About::Attempt(key) }
                 if *job == asking.job && asking.attempt.is_none() =>
             {
-                (asking.attempt, asking.started) = (Some(key.clone()), Instant::now());
+                (asking.attempt, asking.live.pace) = (Some(key.clone()), Pace::from_now());
                 self.own_run = Some(key.run);
             }
             JobEvent::Stream { job, about, step, event } if is_own(job, about) => {
-                asking.hear(step, event)
+                asking.live.hear(step, event)
             }
             JobEvent::Ended { job, about, result: Ended::Attempt(attempt) }
                 if is_own(job, about) =>
             {
-                asking.end(attempt.ending, attempt.problem.as_deref());
+                asking.live.end(attempt.ending, attempt.problem.as_deref());
             }
             _ => return false,
         }
@@ -228,24 +223,7 @@ impl Seat {
 }
 
 impl Asking {
-    fn hear(&mut self, step: &str, event: &Event) {
-        self.live.hear(step, event);
-        if matches!(event, Event::Text(_) | Event::Thinking(_)) {
-            let estimate = &mut self.estimate;
-            estimate.total_ms = self.started.elapsed().as_millis() as u32;
-            if estimate.tokens == 0 {
-                estimate.first_token_ms = estimate.total_ms;
-            }
-            estimate.tokens += 1;
-        }
-    }
-
-    fn end(&mut self, ending: Ending, problem: Option<&str>) {
-        self.live.end(ending, problem);
-        self.ending = Some(ending);
-    }
-
     pub fn has_begun(&self) -> bool {
-        self.attempt.is_some() || self.ending.is_some()
+        self.attempt.is_some() || self.live.has_ended()
     }
 }

@@ -25,8 +25,8 @@ use crate::{
 };
 
 /// From this width the plane stands beside the table.
-const WIDE: u16 = 118;
-const TABLE_WIDTH: u16 = 80;
+const WIDE: u16 = 124;
+const TABLE_WIDTH: u16 = 86;
 /// With its borders.
 const MATRIX_HEIGHT: u16 = 8;
 
@@ -91,7 +91,7 @@ impl Screen for Metrics {
             Event::Changed => self.ask(fx),
             Event::Message(Message::Board(board)) => self.show(*board, fx),
             Event::Message(Message::Open(Some(link))) => fx.go(link),
-            Event::Message(Message::Open(None)) => fx.say("This cell is empty."),
+            Event::Message(Message::Open(None)) => fx.say("This cell is empty"),
             Event::Action(action) => self.act(action, fx),
             Event::Motion(Motion::Accept) => self.open(fx),
             Event::Motion(Motion::Back) => self.panel = Panel::Table,
@@ -118,26 +118,24 @@ impl Screen for Metrics {
         let table = self.lines(board).count() as u16 + 3;
         let sweep = board.steps.len() as u16 + 3;
         let has_room = board.has_sweep() && area.height >= table + MATRIX_HEIGHT + sweep - 2;
-        let main = if self.panel == Panel::Sweep { sweep } else { table };
+        let (main, last) = if self.panel == Panel::Sweep { (sweep, table) } else { (table, sweep) };
         let main = main.min(area.height.saturating_sub(MATRIX_HEIGHT - 1));
         let [main, below, last] =
-            canvas::rows(area, [Length(main), Fill(1), Length(if has_room { sweep } else { 0 })]);
+            canvas::rows(area, [Length(main), Fill(1), Length(if has_room { last } else { 0 })]);
         let [matrix, systems] =
             canvas::columns(below, [Length((below.width / 2).min(39)), Fill(1)]);
         if is_wide {
             plane::draw(board, self.score(board), canvas, side);
         }
-        let (table, sweep) = if self.panel == Panel::Sweep { (last, main) } else { (main, last) };
-        // From the bottom up, so that no border runs through a title.
-        for area in [last, main].into_iter().filter(|area| area.height > 1) {
-            if area == table {
-                self.draw_table(board, canvas, table);
-            } else {
-                self.draw_sweep(board, canvas, sweep);
-            }
-        }
+        // From the top down, since a pane's title lies on the border of the one above.
+        let mut draw = [Self::draw_table, Self::draw_sweep];
+        draw.rotate_left((self.panel == Panel::Sweep).into());
+        draw[0](self, board, canvas, main);
         self.draw_systems(board, canvas, systems, is_wide);
         self.draw_matrix(board, canvas, matrix);
+        if has_room {
+            draw[1](self, board, canvas, last);
+        }
     }
 
     fn hints(&self) -> Vec<&'static str> {
@@ -211,7 +209,7 @@ impl Metrics {
                 selection.view = selection.view.other();
                 self.ask(fx);
             }
-            Action::Truth if !board.is_dataset => fx.say("A project has no published labels."),
+            Action::Truth if !board.is_dataset => fx.say("A project has no published labels"),
             Action::Truth => {
                 selection.truth =
                     if selection.truth == Truth::Mine { Truth::Published } else { Truth::Mine };
@@ -223,7 +221,6 @@ impl Metrics {
     fn choose(&mut self, system: usize, fx: &mut Effects<Message>) {
         let system = self.board.as_ref().and_then(|board| board.systems.get(system));
         fx.shared.selection.system = system.and_then(|system| system.id().cloned());
-
         self.ask(fx);
     }
 

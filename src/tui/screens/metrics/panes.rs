@@ -34,14 +34,14 @@ impl Metrics {
             self.target(area, Target::Cell(quadrant));
         }
         let threshold = board.has_sweep().then(|| self.threshold(board, theme));
-        let rest = Rect { y: inside.y + 3, height: inside.height.saturating_sub(3), ..inside };
+        let rest = canvas::below(inside, 3);
         let cautions = cautions(score, board.is_dataset, theme);
         let gap = (usize::from(rest.height) > cautions.len() + 1).then(Line::default);
         let used = canvas.paragraph(rest, gap.into_iter().chain(threshold).chain(cautions));
         if class.is_some() && rest.height >= used + 5 {
-            let below = Rect { y: rest.y + used + 1, height: 4, ..rest };
+            let below = canvas::below(rest, used + 1);
             canvas.line(below, Line::styled(pooled.0, theme.strong));
-            matrix(canvas, Rect { y: below.y + 1, height: 3, ..below }, pooled.1, None);
+            matrix(canvas, canvas::below(below, 1), pooled.1, None);
         }
     }
 
@@ -104,7 +104,7 @@ impl Metrics {
         let published =
             board.points.iter().filter(|point| as_legend && point.mark == Mark::Published);
         let top = board.systems.len() + 1;
-        let inside = Rect { x: inside.x + 2, width: inside.width.saturating_sub(3), ..inside };
+        let inside = List::text_area(inside);
         for (at, point) in published.enumerate() {
             canvas.line(
                 canvas::row(inside, top),

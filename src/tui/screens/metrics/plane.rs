@@ -36,7 +36,11 @@ fn place(score: &Score) -> Option<At> {
 /// `shown` is the selected system at the selected threshold.
 pub fn draw(board: &Board, shown: &Score, canvas: &mut Canvas, area: Rect) {
     let theme = canvas.theme;
-    let inside = canvas.pane_with(area, "ROC plane", "○ raw  ● grounded", false);
+    let mut legend = Line::from("○ raw  ● grounded");
+    legend.extend(
+        (board.has_sweep() && area.width >= 44).then(|| Span::styled("  ·· critic", theme.good)),
+    );
+    let inside = canvas.pane_with(area, "ROC plane", legend, false);
     // A cell is about twice as high as it is wide.
     let height = inside.height.saturating_sub(3).min(inside.width / 2 + 4);
     let width = inside.width.saturating_sub(AXIS + 3).min(height * 3);
@@ -69,12 +73,18 @@ pub fn draw(board: &Board, shown: &Score, canvas: &mut Canvas, area: Rect) {
             .filter(|_| shown.terms.threshold.is_some())
             .map(|at| (at, "◆", String::new(), theme.accent)),
     );
-    // Tags first, so that none hides a point.
-    for (at, _, tag, style) in &marks {
-        let taken = |area: Rect| marks.iter().any(|mark| cell(mark.0).intersects(area));
-        let right = Rect { x: cell(*at).x + 1, width: tag.len() as u16, ..cell(*at) };
-        let left = Rect { x: cell(*at).x.saturating_sub(right.width), ..right };
-        canvas.line(if taken(right) { left } else { right }, Span::styled(tag.as_str(), *style));
+    // A tag takes the nearest free place beside its point.
+    let mut taken = Vec::from_iter(marks.iter().map(|mark| cell(mark.0)));
+    for (at, _, tag, style) in marks.iter().rev().filter(|mark| !mark.2.is_empty()) {
+        let (point, width) = (cell(*at), tag.len() as u16);
+        let beside = |by: i16| Rect { x: point.x.saturating_add_signed(by), width, ..point };
+        let mut places = [1, -(width as i16)].into_iter().chain(2..6).map(beside);
+        let is_free =
+            |place: &Rect| place.x >= plot.x && !taken.iter().any(|it| it.intersects(*place));
+        if let Some(place) = places.find(is_free) {
+            canvas.line(place.intersection(inside), Span::styled(tag.as_str(), *style));
+            taken.push(place);
+        }
     }
     for (at, symbol, _, style) in marks {
         canvas.line(cell(at), Span::styled(symbol, style));
@@ -125,7 +135,7 @@ fn marks(board: &Board, theme: &Theme) -> Vec<(At, &'static str, String, Style)>
         let system = &board.systems[at];
         let style = if at == board.selected { theme.accent.bold() } else { theme.strong };
         marks.extend(
-            system.grounded.as_ref().and_then(place).map(|to| (to, "●", String::new(), style)),
+            system.grounded.as_ref().and_then(place).map(|to| (to, "●", tag(board, at), style)),
         );
         let (symbol, tag) =
             if system.raw.is_rules() { ("■", String::new()) } else { ("○", tag(board, at)) };

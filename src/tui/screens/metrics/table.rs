@@ -11,13 +11,24 @@ use super::{Board, Metrics, Target};
 use crate::{
     exchange::table::Cell,
     metrics::{self, Average, Metric, Quadrant},
-    tui::{Canvas, canvas, widgets::text},
+    tui::{
+        Canvas, canvas,
+        widgets::{List, text},
+    },
     workbench::scoring::Score,
 };
 
-const COUNT_WIDTH: usize = 7;
-/// Below this the counts give way; the matrix still has them.
-const WITH_COUNTS: u16 = 74;
+/// The cursor's mark, a class's name and the margin.
+const NAMES: usize = 20;
+const RATES: [(&str, Option<Metric>); 6] = [
+    ("Prec", Some(Metric::Precision)),
+    ("Rec", Some(Metric::Recall)),
+    ("Spec", Some(Metric::Specificity)),
+    ("F1", Some(Metric::F1)),
+    // F1's deviation over runs.
+    ("±", None),
+    ("J", Some(Metric::YoudenJ)),
+];
 
 /// A whole number for one run, and a mean to one decimal for several.
 pub fn count(line: &metrics::Line, quadrant: Quadrant) -> String {
@@ -31,18 +42,12 @@ pub fn threshold(score: &Score) -> String {
     score.terms.threshold.map_or("as run".into(), |threshold| threshold.to_string())
 }
 
-fn rate(rate: Option<f64>, style: Style) -> Span<'static> {
-    Span::styled(format!("{:>5}", text::rate(rate)), style)
+fn rate(rate: Option<f64>, width: usize, style: Style) -> Span<'static> {
+    Span::styled(format!("{:>width$}", text::rate(rate)), style)
 }
 
-/// The rows under a pane's headings.
-fn body(inside: Rect) -> Rect {
-    Rect { y: inside.y + 1, height: inside.height.saturating_sub(1), ..inside }
-}
-
-/// As far in as a list's rows are.
 fn headings(canvas: &mut Canvas, inside: Rect, left: &str, right: &str) {
-    let area = Rect { x: inside.x + 2, width: inside.width.saturating_sub(3), ..inside };
+    let area = List::text_area(inside);
     canvas.ends(area, Line::styled(left, canvas.theme.dim), Line::styled(right, canvas.theme.dim));
 }
 
@@ -69,7 +74,7 @@ impl Metrics {
         let (score, theme) = (self.score(board), canvas.theme);
         let reader = Some(score.coverage.reader()).filter(|reader| !reader.is_empty());
         let reader = reader.map(|reader| format!("verdicts: {reader}")).unwrap_or_default();
-        let inside = canvas.pane_with(area, self.caption(board), reader, true);
+        let inside = canvas.pane_with(area, self.caption(board), reader, false);
         if score.contracts == 0 {
             let advice = match board.systems.len() {
                 1 => "No model has answered here yet, and no finding is judged.",
@@ -80,37 +85,44 @@ impl Metrics {
             );
             return canvas.empty(inside, &advice);
         }
-        let quadrants = || Quadrant::iter().filter(|_| inside.width >= WITH_COUNTS);
-        let counts: String =
-            quadrants().map(|quadrant| format!("{:>COUNT_WIDTH$}", quadrant.to_string())).collect();
-        headings(canvas, inside, "Class", &format!("Prec  Rec Spec   F1    ±    J{counts}"));
         let lines: Vec<_> = self.lines(board).collect();
-        self.rows.draw(canvas, body(inside), true, |at| {
+        let has_runs = lines.iter().any(|(_, line)| line.f1_std.is_some());
+        let rates = || RATES.into_iter().filter(move |(_, metric)| has_runs || metric.is_some());
+        let counts = lines.iter().flat_map(|(_, line)| Quadrant::iter().map(|it| count(line, it)));
+        let count_width = counts.map(|count| count.chars().count()).max().unwrap_or(0).max(3) + 2;
+        // Where room is short the rates close up, and then the counts give way: the matrix has them.
+        let room = usize::from(inside.width).saturating_sub(NAMES);
+        let beside_counts = room.saturating_sub(4 * count_width) / rates().count();
+        let quadrants = || Quadrant::iter().filter(move |_| beside_counts >= 5);
+        let rate_width = if beside_counts >= 5 { beside_counts } else { room / rates().count() };
+        let rate_width = rate_width.clamp(5, 7);
+
+        let names = rates().map(|(name, _)| format!("{name:>rate_width$}"));
+        let names = names.chain(quadrants().map(|it| format!("{:>count_width$}", it.to_string())));
+        headings(canvas, inside, "Class", &String::from_iter(names));
+        let body = canvas::below(inside, 1);
+        self.rows.draw(canvas, body, true, |at| {
             let (name, line) = lines[at];
             let style = if at < score.classes().len() { Style::new() } else { theme.strong };
-            let mut figures = vec![
-                Span::styled(text::rate(line.rates[Metric::Precision]), style),
-                rate(line.rates[Metric::Recall], style),
-                rate(line.rates[Metric::Specificity], style),
-                rate(line.rates[Metric::F1], style.patch(theme.accent)),
-                rate(line.f1_std, theme.dim),
-                rate(line.rates[Metric::YoudenJ], style),
-            ];
-            figures.extend(quadrants().flat_map(|quadrant| {
+            let rates = rates().map(|(_, metric)| match metric {
+                Some(Metric::F1) => {
+                    rate(line.rates[Metric::F1], rate_width, style.patch(theme.accent))
+                }
+                Some(metric) => rate(line.rates[metric], rate_width, style),
+                None => rate(line.f1_std, rate_width, theme.dim),
+            });
+            let counts = quadrants().flat_map(|quadrant| {
                 let is_selected = self.rows.selected() == Some(at) && quadrant == self.quadrant();
                 let style = if is_selected { theme.strong.underlined() } else { theme.dim };
                 let count = count(line, quadrant);
-                let gap = " ".repeat(COUNT_WIDTH.saturating_sub(count.chars().count()).max(1));
-                [Span::raw(gap), Span::styled(count, style)]
-            }));
-            (Line::styled(name, style), figures.into())
+                [" ".repeat(count_width - count.chars().count()).into(), Span::styled(count, style)]
+            });
+            (Line::styled(name, style), rates.chain(counts).collect())
         });
         for (from_right, quadrant) in (1..).zip(quadrants().rev()) {
-            let x = inside.right().saturating_sub(1 + from_right * COUNT_WIDTH as u16);
-            self.target(
-                Rect { x, width: COUNT_WIDTH as u16, ..body(inside) },
-                Target::Cell(quadrant),
-            );
+            let width = count_width as u16;
+            let x = inside.right().saturating_sub(1 + from_right * width);
+            self.target(Rect { x, width, ..body }, Target::Cell(quadrant));
         }
     }
 
@@ -118,23 +130,26 @@ impl Metrics {
         let theme = canvas.theme;
         let title = format!("Critic threshold · {}", self.caption(board));
         let inside = canvas.pane_with(area, title, "c correctness, f final", false);
-        let gauge = usize::from(inside.width.saturating_sub(52)).min(24);
-        let right = format!("Macro P    R   F1    J  Weighted F1{:gauge$}", "");
+        let gauge = usize::from(inside.width.saturating_sub(56)).min(24);
+        let right = format!("Macro P     R    F1     J   Weighted F1{:gauge$}", "");
         headings(canvas, inside, "Threshold", &right);
-        let body = body(inside);
-        let mut list = crate::tui::widgets::List::new(board.steps.len());
+        let body = canvas::below(inside, 1);
+        let mut list = List::new(board.steps.len());
         list.select(self.step);
         for (row, step) in list.window(body).enumerate() {
             self.target(canvas::row(body, row), Target::Step(step));
         }
-        list.draw(canvas, body, true, |at| {
+        list.draw(canvas, body, false, |at| {
             let summary = &board.steps[at].summary;
             let macros = [Metric::Precision, Metric::Recall, Metric::F1, Metric::YoudenJ]
-                .map(|metric| rate(summary.average(Average::Macro).rates[metric], Style::new()));
+                .map(|metric| rate(summary.average(Average::Macro).rates[metric], 6, Style::new()));
             let f1 = summary.average(Average::Weighted).rates[Metric::F1];
             let bar = text::gauge((f1.unwrap_or(0.0) * 1000.0) as u64, 1000, gauge + 6);
-            let weighted =
-                [" ".into(), rate(f1, theme.strong), Span::styled(format!(" {bar}"), theme.accent)];
+            let weighted = [
+                " ".into(),
+                rate(f1, 6, theme.strong),
+                Span::styled(format!(" {bar}"), theme.accent),
+            ];
             (threshold(&board.steps[at]).into(), macros.into_iter().chain(weighted).collect())
         });
     }

@@ -15,10 +15,10 @@ use crate::{
     models::{self, Fit, Listing},
     tui::{
         Canvas, Theme,
-        canvas::{row, rows},
-        widgets::text,
+        canvas::{below, row, rows},
+        widgets::{progress, text},
     },
-    workbench::jobs::{Kind, State, Status},
+    workbench::jobs::{State, Status},
 };
 
 /// From this width, a model's row also says what it is for.
@@ -58,8 +58,7 @@ fn draw_models(screen: &Models, stock: &Stock, canvas: &mut Canvas, area: Rect) 
     let heading =
         format!("    {:width$}  {:12}{:>7}{:>9}  Memory", "Name", "Family", "Params", "Size");
     canvas.line(row(inside, 0), Line::styled(heading, theme.dim));
-    let below = Rect { y: inside.y + 1, height: inside.height.saturating_sub(1), ..inside };
-    screen.list(Pane::Models).draw(canvas, below, focused, |at| {
+    screen.list(Pane::Models).draw(canvas, below(inside, 1), focused, |at| {
         let model = &stock.models[at];
         let mut line = name(&model.name, shared.model.as_ref() == Some(&model.name), width, theme);
         line.extend(facts(model, theme));
@@ -151,10 +150,10 @@ fn draw_jobs(screen: &Models, canvas: &mut Canvas, area: Rect) {
         let line = Line::from_iter([
             Span::styled(format!("{mark} "), style),
             Span::styled(format!("{:9}", job.kind.to_string()), theme.dim),
-            padded(&job.title, width).into(),
+            format!("{}  ", text::padded(&job.title, width)).into(),
             Span::styled(word, style),
         ]);
-        (line, progress(job, theme))
+        (line, progress::count(job, theme).unwrap_or_default())
     });
 }
 
@@ -174,29 +173,6 @@ fn standing(job: &Status, theme: &Theme) -> (&'static str, String, Style) {
     }
 }
 
-fn progress(job: &Status, theme: &Theme) -> Line<'static> {
-    let (done, total, words) = match (&job.state, &job.progress) {
-        (State::Downloading(bytes), _) => (
-            bytes.done,
-            bytes.total,
-            format!("{} of {}", models::size_text(bytes.done), models::size_text(bytes.total)),
-        ),
-        (_, progress) if job.kind == Kind::Download || progress.total == 0 => {
-            return Line::default();
-        }
-        (_, progress) => {
-            let left = progress.left_text().map(|left| format!("{left} · ")).unwrap_or_default();
-            (
-                progress.done as u64,
-                progress.total as u64,
-                format!("{left}{}/{}", progress.done, progress.total),
-            )
-        }
-    };
-    let style = if job.state.is_over() { theme.dim } else { theme.accent };
-    Line::from_iter([format!("{words} ").into(), Span::styled(text::gauge(done, total, 7), style)])
-}
-
 fn name_width<'a>(names: impl Iterator<Item = &'a str>, most: u16) -> usize {
     names.map(|name| Span::raw(name).width()).max().unwrap_or(0).min(usize::from(most.max(12)))
 }
@@ -204,12 +180,5 @@ fn name_width<'a>(names: impl Iterator<Item = &'a str>, most: u16) -> usize {
 /// With a mark if it is the model in use.
 fn name(name: &str, chosen: bool, width: usize, theme: &Theme) -> Line<'static> {
     let (mark, style) = if chosen { ("● ", theme.accent.bold()) } else { ("  ", Style::new()) };
-    Span::styled(format!("{mark}{}", padded(name, width)), style).into()
-}
-
-/// `width` cells, and a gap.
-fn padded(name: &str, width: usize) -> String {
-    let name = text::ends(name, width);
-    let gap = (width + 2).saturating_sub(Span::raw(&name).width());
-    name + &" ".repeat(gap)
+    Span::styled(format!("{mark}{}  ", text::padded(name, width)), style).into()
 }

@@ -6,21 +6,21 @@ mod stock;
 
 use std::{
     collections::HashMap,
-    sync::Arc,
     time::{Duration, Instant},
 };
 
+use anyhow::ensure;
 use ratatui::layout::Rect;
 use strum::EnumString;
 
 use self::stock::{Health, Served, Stock};
 use crate::{
-    host::{http::runtime, settings::Settings},
+    host::http::runtime,
     models::{self, Listing, Plan, Spec, catalogue},
     tui::{
         Canvas, Effects, Event, Motion, Screen,
-        popups::{self, Confirm},
-        widgets::List,
+        popups::{Confirm, Form},
+        widgets::{Field, List},
     },
     workbench::jobs::{JobEvent, Kind, State, Status, Work},
 };
@@ -30,7 +30,6 @@ const STOCK_KEEPS: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Models {
-    settings: Arc<Settings>,
     stock: Option<Stock>,
     asked: Option<Instant>,
     health: HashMap<String, Health>,
@@ -65,7 +64,6 @@ pub enum Action {
 }
 
 pub enum Message {
-    Settings(Arc<Settings>),
     Stock(Box<Stock>),
     Typed(String),
     /// What to call a model, and the name that stands for it.
@@ -147,7 +145,10 @@ impl Models {
 
     fn refresh(&mut self, fx: &mut Effects<Message>) {
         self.asked = Some(Instant::now());
-        fx.ask("settings", |workbench| Ok(Message::Settings(workbench.settings.clone())));
+        let (settings, chosen) = (fx.shared.settings.clone(), fx.shared.model.clone());
+        fx.compute("stock", move || {
+            Ok(Message::Stock(Box::new(Stock::take(&settings, chosen.as_deref()))))
+        });
     }
 
     fn act(&mut self, action: Action, fx: &mut Effects<Message>) {
@@ -164,7 +165,12 @@ impl Models {
                 self.plan(catalogue::get().talk().map(|entry| entry.name.clone()).collect(), fx)
             }
             (Action::Other, _) => {
-                fx.popup(popups::models("Use a model", &[], None, Message::Typed))
+                let form = Form::new("Use a model", |texts| {
+                    ensure!(!texts[0].is_empty(), "name a model");
+                    Ok(Message::Typed(texts[0].into()))
+                });
+                let example = "a GGUF's path, hf:OWNER/REPO or NAME@URL";
+                fx.popup(form.field("", Field::default().placeholder(example)));
             }
             (Action::Check, _) => self.check(fx),
             (Action::Pause | Action::Cancel | Action::Retry, _) => self.control(action, fx),
@@ -173,7 +179,7 @@ impl Models {
 
     /// Reading a name may look at files.
     fn choose(&self, name: String, fx: &mut Effects<Message>) {
-        let settings = self.settings.clone();
+        let settings = fx.shared.settings.clone();
         fx.compute("choice", move || {
             Ok(Message::Chosen(Spec::parse(&name, &settings)?.name, name))
         });
@@ -181,7 +187,7 @@ impl Models {
 
     fn plan(&self, mut names: Vec<String>, fx: &mut Effects<Message>) {
         names.retain(|name| self.download_of(name).is_none());
-        let settings = self.settings.clone();
+        let settings = fx.shared.settings.clone();
         fx.say("Looking up the size…");
         fx.compute("sizes", move || {
             let plan =
@@ -205,11 +211,11 @@ impl Models {
             .model()
             .filter(|_| self.focus == Pane::Models)
             .and_then(|m| self.download_of(&m.name));
-        let Some(job) = download.or(self.job()) else { return fx.say("The queue is empty.") };
+        let Some(job) = download.or(self.job()) else { return fx.say("The queue is empty") };
         match (action, &job.state) {
             (Action::Retry, _) if job.is_incomplete() => fx.jobs.retry(job.id),
-            (Action::Retry, _) => fx.say("There is nothing to retry in this job."),
-            (_, state) if state.is_over() => fx.say("This job is over."),
+            (Action::Retry, _) => fx.say("There is nothing to retry in this job"),
+            (_, state) if state.is_over() => fx.say("This job is over"),
             (Action::Cancel, _) => fx.jobs.cancel(job.id),
             (_, State::Paused | State::Pausing) => fx.jobs.resume(job.id),
             _ => fx.jobs.pause(job.id),
@@ -218,13 +224,6 @@ impl Models {
 
     fn receive(&mut self, message: Message, fx: &mut Effects<Message>) {
         match message {
-            Message::Settings(settings) => {
-                self.settings = settings.clone();
-                let chosen = fx.shared.model.clone();
-                fx.compute("stock", move || {
-                    Ok(Message::Stock(Box::new(Stock::take(&settings, chosen.as_deref()))))
-                });
-            }
             Message::Stock(stock) => {
                 self.lists[Pane::Models as usize].set_len(stock.models.len());
                 self.lists[Pane::Endpoints as usize].set_len(stock.endpoints.len());
@@ -233,19 +232,13 @@ impl Models {
             Message::Typed(name) => self.choose(name, fx),
             Message::Chosen(title, name) => {
                 fx.shared.model = Some(name);
-                fx.say(format!("Runs, critiques and questions now use {title}."));
+                fx.say(format!("Runs, critiques and questions now use {title}"));
                 self.refresh(fx);
             }
-            Message::Planned(plans) if plans.is_empty() => fx.say("There is nothing to download."),
+            Message::Planned(plans) if plans.is_empty() => fx.say("There is nothing to download"),
             Message::Planned(plans) => {
-                let total = models::size_text(plans.iter().map(|plan| plan.bytes).sum());
-                let lines = Vec::from_iter(plans.iter().map(Plan::to_string)).join("\n");
                 fx.say("");
-                fx.popup(Confirm::new(
-                    format!("Download {total}?"),
-                    lines,
-                    Message::Download(plans),
-                ));
+                fx.popup(Confirm::download(&plans.clone(), Message::Download(plans)));
             }
             Message::Download(plans) => {
                 plans.into_iter().for_each(|plan| _ = fx.jobs.submit(Work::download(plan)))

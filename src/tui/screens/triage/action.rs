@@ -1,15 +1,13 @@
 //! What Triage's keys do, and what comes back from the work that they start.
 
-use std::path::PathBuf;
-
 use regex::Regex;
 use strum::EnumString;
 
 use super::{
     filter_bar::Spot,
+    hand_over::Export,
     judging::Edit,
-    load::{Dossier, Setting, Survey},
-    running::Offers,
+    load::{Dossier, Setting, Survey, Sweep},
     welcome::Offer,
 };
 use crate::{
@@ -78,14 +76,14 @@ pub enum Action {
 pub enum Message {
     Setting(Setting),
     Dossier(Box<Dossier>),
-    /// The contracts from the first, and whether that is all of them.
-    Swept(Vec<Survey>, bool),
+    /// With where to go on, unless these were the last.
+    Swept(Vec<Survey>, Option<Sweep>),
     Examined,
     Matrix(Matrix),
     Highlighted(Listing),
     Replayed(Replayed),
 
-    Offers(Offers),
+    Protocols(Vec<(String, String)>),
     Model(String),
     Protocol(String),
     /// The user has agreed to an action on everything that is listed.
@@ -108,10 +106,11 @@ pub enum Message {
     /// `None` for the rules alone.
     System(Option<SystemId>),
 
-    Export(PathBuf),
+    /// Which findings to report on.
+    Report(Filter),
+    Export(Export),
     /// The report's file is there already.
-    Exists(PathBuf),
-    Replace(PathBuf),
+    Exists(Export),
     Elsewhere(Offer),
     Reopen(Box<Launch>),
     Copy(String),

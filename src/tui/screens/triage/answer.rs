@@ -15,13 +15,10 @@ use crate::{
     domain::{Attempt, ContractPath, EntryId, SystemKind},
     tui::{
         Canvas, Motion, Mouse,
-        widgets::{Live, Replay, Stream},
+        widgets::{Live, Pace, Replay, Stream},
     },
     workbench::jobs::{About, JobId},
 };
-
-/// About 15 tokens a second.
-const SLOWEST_BYTE_MS: usize = 16;
 
 #[derive(Default)]
 pub struct Answer {
@@ -141,7 +138,7 @@ impl Triage {
             Some(attempt) => {
                 let name = self.known(&attempt.key.system).map_or("", |known| &known.name);
                 self.answer.replay =
-                    Some(Replay::start(watchable(attempt), name, fx, Message::Replayed));
+                    Some(Replay::start(attempt.clone(), name, fx, Message::Replayed));
             }
             None => fx.say(format!(
                 "No answer is stored for this contract; {} asks a model",
@@ -167,8 +164,7 @@ impl Triage {
         }
         let family = known.and_then(|known| Some(known.system.card.as_ref()?.family.clone()));
         let run = known.filter(|known| known.runs > 1).map(|_| format!("run {}", attempt.key.run));
-        let speed = attempt.steps.first().and_then(|step| step.timings?.tokens_per_second());
-        let notes = [run, family, speed.map(|speed| format!("{speed:.0} tok/s"))];
+        let notes = [run, family, Pace::of(attempt).speed()];
         let inside = canvas.pane_with(
             area,
             title,
@@ -180,14 +176,4 @@ impl Triage {
             false => stream.draw(canvas, inside),
         }
     }
-}
-
-/// A step that was slower than anyone would watch loses its timings, and so replays at a steady pace.
-fn watchable(attempt: &Attempt) -> Arc<Attempt> {
-    let mut attempt = attempt.clone();
-    for step in &mut attempt.steps {
-        let longest_ms = 1500 + SLOWEST_BYTE_MS * (step.text.len() + step.thinking.len());
-        step.timings.take_if(|timings| timings.total_ms as usize > longest_ms);
-    }
-    Arc::new(attempt)
 }

@@ -11,7 +11,10 @@ use ratatui::{
 use super::Triage;
 use crate::{
     domain::{Fingerprint, Grade, Ruling, Taxonomy},
-    tui::{Canvas, Theme, widgets::List},
+    tui::{
+        Canvas, Theme,
+        widgets::{List, claim, text},
+    },
     workbench::{Filter, Row},
 };
 
@@ -89,7 +92,8 @@ impl Triage {
             _ if tally.all == 0 => String::new(),
             _ => format!("{}/{} judged", tally.all - tally.open, tally.all),
         };
-        let inside = canvas.pane_with(area, title, note, focused);
+        let room = usize::from(area.width).saturating_sub(note.len() + 7).max(12);
+        let inside = canvas.pane_with(area, text::tail(&title, room), note, focused);
         if findings.shown.is_empty() {
             return canvas.empty(inside, self.no_findings());
         }
@@ -187,5 +191,5 @@ fn right(row: &Row, columns: &Columns, theme: &Theme) -> Line<'static> {
 }
 
 fn first_line(row: &Row) -> String {
-    super::source::stops(row).first().map_or("–".into(), |line| format!("L{line}"))
+    claim::stops(row).first().map_or("–".into(), |line| format!("L{line}"))
 }

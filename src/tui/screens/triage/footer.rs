@@ -17,7 +17,7 @@ use crate::{
     tui::{
         Canvas, Theme, canvas,
         popups::{Choice, Picker},
-        widgets::text,
+        widgets::{progress, text},
     },
     workbench::scoring::{Matrix, Selection, View},
 };
@@ -112,11 +112,9 @@ impl Triage {
         let left_out = Line::styled(Vec::from_iter(left_out).join(", "), theme.warning);
         let roomy = usize::from(right.width) > 50 + left_out.width();
         canvas.ends(canvas::row(right, 0), rates(matrix, roomy, theme), left_out);
-        canvas.ends(
-            canvas::row(right, 1),
-            Line::styled(matrix.caption(), theme.dim),
-            self.progress(canvas),
-        );
+        let newest = self.running.statuses.values().next_back();
+        let job = newest.map(|job| progress::line(job, theme)).unwrap_or_default();
+        canvas.ends(canvas::row(right, 1), Line::styled(matrix.caption(), theme.dim), job);
     }
 }
 

@@ -65,7 +65,7 @@ impl Plan {
             panes
         } else {
             let [upper, lower] = rows(body, [Fill(1), Length(lower)]);
-            let [findings, detail] = columns(lower, [Percentage(52), Fill(1)]);
+            let [findings, detail] = columns(lower, [Percentage(55), Fill(1)]);
             let upper = if focus == Pane::Answer || (has_answers && focus != Pane::Contracts) {
                 let [code, answer] = columns(upper, [Fill(1), Percentage(38)]);
                 [(Pane::Code, code), (Pane::Answer, answer)]

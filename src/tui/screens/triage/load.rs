@@ -17,7 +17,6 @@ use crate::{
         Rater, System, SystemId, Taxonomy, Truth,
     },
     evidence::Examination,
-    host::settings::Settings,
     workbench::{Row, Workbench, scoring::Selection},
 };
 
@@ -28,7 +27,6 @@ const SLICE: Duration = Duration::from_millis(6);
 pub struct Setting {
     pub corpus: Arc<Corpus>,
     pub taxonomy: Arc<Taxonomy>,
-    pub settings: Arc<Settings>,
     pub default_protocol: &'static str,
     pub rater: Rater,
     pub session: PathBuf,
@@ -85,7 +83,6 @@ impl Default for Setting {
                 name: String::new(),
                 classes: Vec::new(),
             }),
-            settings: Arc::default(),
             default_protocol: "",
             rater: "".into(),
             session: PathBuf::new(),
@@ -109,7 +106,6 @@ pub fn setting(workbench: &Workbench) -> Setting {
     Setting {
         corpus: workbench.corpus.clone(),
         taxonomy: workbench.taxonomy.clone(),
-        settings: workbench.settings.clone(),
         default_protocol: workbench.default_protocol(),
         rater: workbench.store.rater().clone(),
         session: workbench.store.path().into(),
@@ -128,20 +124,24 @@ pub fn survey(workbench: &Workbench, contract: &Contract) -> Result<Survey> {
     })
 }
 
-/// Surveys contracts from the first, for a short while once it is past the `known` ones.
-/// Those are remembered by the workbench, and cost next to nothing unless they have changed.
-pub fn sweep(workbench: &Workbench, known: usize) -> Result<Message> {
-    let mut surveys = Vec::new();
-    let mut deadline = None;
-    for contract in workbench.corpus.contracts() {
-        if surveys.len() > known
-            && Instant::now() > *deadline.get_or_insert_with(|| Instant::now() + SLICE)
-        {
-            return Ok(Message::Swept(surveys, false));
+/// One pass over all contracts, a slice at a time.
+#[derive(Clone, Copy, Default)]
+pub struct Sweep {
+    /// A change starts another pass, and ends the one before.
+    pub pass: u64,
+    pub next: usize,
+}
+
+/// Surveys contracts for a short while. Those that the workbench remembers cost next to nothing.
+pub fn sweep(workbench: &Workbench, Sweep { pass, next }: Sweep) -> Result<Message> {
+    let (started, mut surveys) = (Instant::now(), Vec::new());
+    for (next, contract) in workbench.corpus.contracts().iter().enumerate().skip(next) {
+        if !surveys.is_empty() && started.elapsed() > SLICE {
+            return Ok(Message::Swept(surveys, Some(Sweep { pass, next })));
         }
         surveys.push(survey(workbench, contract)?);
     }
-    Ok(Message::Swept(surveys, true))
+    Ok(Message::Swept(surveys, None))
 }
 
 pub fn dossier(

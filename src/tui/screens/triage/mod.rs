@@ -55,6 +55,8 @@ pub struct Triage {
     current: Option<ContractPath>,
     dossier: Option<Box<Dossier>>,
     matrix: Option<Matrix>,
+    /// How many sweeps have begun.
+    passes: u64,
     /// The system that shows because it is the newest, and not because it was picked.
     followed: Option<SystemId>,
 
@@ -67,8 +69,9 @@ pub struct Triage {
 
     focus: Pane,
     zoomed: bool,
-    /// Whether the user has pressed a key, after which nothing but they moves the cursor.
-    touched: bool,
+    /// The contracts under the path that was given, until the cursor has gone to the gravest
+    /// finding among them or the user has pressed a key.
+    opening: Option<Vec<ContractPath>>,
     /// As last drawn, for the mouse.
     plan: RefCell<Plan>,
 }
@@ -80,8 +83,9 @@ impl Screen for Triage {
     type Message = Message;
 
     fn update(&mut self, event: Event<Self>, fx: &mut Fx) {
-        self.touched |=
-            matches!(event, Event::Action(_) | Event::Motion(_) | Event::Mouse(_) | Event::Link(_));
+        if matches!(event, Event::Action(_) | Event::Motion(_) | Event::Mouse(_) | Event::Link(_)) {
+            self.opening = None;
+        }
         match event {
             Event::Changed => self.ask_all(fx),
             Event::Message(message) => self.receive(message, fx),

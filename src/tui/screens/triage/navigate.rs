@@ -6,11 +6,13 @@ use super::{
     filter_bar::Spot,
     findings::Findings,
     layout::Pane,
-    source,
 };
 use crate::{
     domain::{Act, ContractPath, Fingerprint},
-    tui::{Gesture, Motion, Mouse, widgets::Scroll},
+    tui::{
+        Gesture, Motion, Mouse,
+        widgets::{Scroll, claim},
+    },
     workbench::{Filter, Row},
 };
 
@@ -56,7 +58,7 @@ impl Triage {
     fn select_finding(&mut self, position: usize) {
         self.findings.list.select(position);
         self.detail = Scroll::default();
-        if let Some(&line) = self.findings.selected().map(source::stops).unwrap_or_default().first()
+        if let Some(&line) = self.findings.selected().map(claim::stops).unwrap_or_default().first()
         {
             self.code.select(false);
             self.code.go_to(line);
@@ -145,7 +147,7 @@ impl Triage {
     }
 
     pub(super) fn walk(&mut self, fx: &mut Fx) {
-        let stops = self.findings.selected().map(source::stops).unwrap_or_default();
+        let stops = self.findings.selected().map(claim::stops).unwrap_or_default();
         if stops.is_empty() {
             return fx.say("There are no lines to walk through");
         }

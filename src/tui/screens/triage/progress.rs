@@ -1,23 +1,17 @@
-//! What jobs report: their streams go to the answer's pane, and their progress to the footer.
-
-use ratatui::text::{Line, Span};
+//! What jobs report: their streams go to the answer's pane, and their statuses to the footer.
 
 use super::{Triage, action::Fx, answer::Streaming};
 use crate::{
     domain::Ending,
     protocol::Asides,
-    tui::{
-        Canvas,
-        widgets::{Live, text},
-    },
-    workbench::jobs::{About, Ended, JobEvent, JobId, Kind, State, Status},
+    tui::widgets::{Live, Pace},
+    workbench::jobs::{About, Ended, JobEvent, JobId, Status},
 };
 
 impl Triage {
     pub(super) fn hear(&mut self, event: &JobEvent, fx: &mut Fx) {
         match event {
             JobEvent::Status(status) => self.take_status(status, fx),
-
             JobEvent::System { .. } => {}
             JobEvent::Started { job, about } => self.begin(*job, about),
             JobEvent::Stream { job, about, step, event } => {
@@ -43,8 +37,8 @@ impl Triage {
 
     fn begin(&mut self, job: JobId, about: &About) {
         let title = self.running.statuses.get(&job).map(|status| status.title.clone());
-        let streaming =
-            Streaming { job, about: about.clone(), live: Live::new(title.unwrap_or_default()) };
+        let live = Live::new(title.unwrap_or_default(), Pace::from_now());
+        let streaming = Streaming { job, about: about.clone(), live };
         if Some(streaming.contract()) == self.path() && self.running.own.contains(&job) {
             self.answer.replay = None;
             if let About::Attempt(key) = about {
@@ -76,42 +70,8 @@ impl Triage {
         self.answer
             .live
             .retain(|streaming| streaming.job != status.id || streaming.live.has_ended());
-        if status.kind == Kind::Download {
-            self.ask_offers(fx);
+        if self.running.own.remove(&status.id) {
+            fx.say_how_it_ended(status);
         }
-        if !self.running.own.remove(&status.id) {
-            return;
-        }
-        let Status { title, state, progress, .. } = status;
-        match (state, &progress.problem) {
-            (State::Failed(why), _) => fx.warn(format!("{title}: {why}")),
-            (State::Done, Some(why)) if progress.failed > 0 => {
-                fx.warn(format!("{title}: {} failed: {why}", progress.failed))
-            }
-            _ => fx.say(format!("{title}: {state}, {progress}")),
-        }
-    }
-
-    /// Of the newest job that is not over.
-    pub(super) fn progress(&self, canvas: &Canvas) -> Line<'static> {
-        let Some(Status { state, progress, .. }) = self.running.statuses.values().next_back()
-        else {
-            return Line::default();
-        };
-        let (gauge, words) = match state {
-            State::Downloading(download) => {
-                (text::gauge(download.done, download.total, 5), state.to_string())
-            }
-            State::Running => {
-                let left =
-                    progress.left_text().map(|left| format!(" · {left}")).unwrap_or_default();
-                (
-                    text::gauge(progress.done as u64, progress.total as u64, 5),
-                    format!("{}/{}{left}", progress.done, progress.total),
-                )
-            }
-            _ => ("◐".into(), state.to_string()),
-        };
-        Line::from(vec![Span::styled(gauge, canvas.theme.accent), " ".into(), words.into()])
     }
 }

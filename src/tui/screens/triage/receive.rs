@@ -4,7 +4,7 @@ use super::{
     Triage,
     action::{Fx, Message},
     layout::Pane,
-    load::{self, Dossier, Setting, Survey},
+    load::{self, Dossier, Setting, Survey, Sweep},
 };
 use crate::{tui::Link, workbench::Filter};
 
@@ -20,15 +20,15 @@ impl Triage {
         fx.ask("dossier", move |workbench| load::dossier(workbench, &path, &selection, after));
     }
 
-    fn ask_sweep(known: usize, fx: &mut Fx) {
-        fx.ask("sweep", move |workbench| load::sweep(workbench, known));
+    fn ask_sweep(sweep: Sweep, fx: &mut Fx) {
+        fx.ask("sweep", move |workbench| load::sweep(workbench, sweep));
     }
 
     pub(super) fn receive(&mut self, message: Message, fx: &mut Fx) {
         match message {
             Message::Setting(setting) => self.take_setting(setting, fx),
             Message::Dossier(dossier) => self.take_dossier(dossier, fx),
-            Message::Swept(surveys, complete) => self.take_sweep(surveys, complete, fx),
+            Message::Swept(surveys, rest) => self.take_sweep(surveys, rest, fx),
             Message::Examined => {}
             Message::Matrix(matrix) => self.matrix = Some(matrix),
             Message::Highlighted(listing) => self.code.highlight(listing),
@@ -36,7 +36,7 @@ impl Triage {
                 self.answer.replay.iter_mut().for_each(|replay| replay.take_in(&part))
             }
 
-            Message::Offers(offers) => self.running.offers = offers,
+            Message::Protocols(protocols) => self.running.protocols = protocols,
             Message::Model(model) => self.take_model(model, fx),
             Message::Protocol(protocol) => {
                 fx.say(format!("Runs now use {protocol}"));
@@ -71,9 +71,9 @@ impl Triage {
                 self.choose(fx, |selection| selection.system = system);
             }
 
-            Message::Export(file) => Self::export(file, false, fx),
-            Message::Exists(file) => Self::offer_to_replace(file, fx),
-            Message::Replace(file) => Self::export(file, true, fx),
+            Message::Report(filter) => Self::name_report(filter, fx),
+            Message::Export(export) => Self::export(export, fx),
+            Message::Exists(export) => Self::offer_to_replace(export, fx),
             Message::Copy(text) => {
                 fx.copy(text);
                 fx.say("Copied as Markdown");
@@ -97,23 +97,19 @@ impl Triage {
         }
         if first {
             self.welcome(fx);
-            self.ask_offers(fx);
+            self.ask_protocols(fx);
+            let asked = self.board.setting.corpus.asked();
+            let start = asked.first().and_then(|contract| self.board.position(&contract.path));
             self.contracts.set_len(self.board.len());
-            let start = self
-                .board
-                .setting
-                .corpus
-                .asked()
-                .first()
-                .and_then(|contract| self.board.position(&contract.path));
             self.contracts.select(start.unwrap_or(0));
-            self.touched |= start != Some(0);
+            self.opening = Some(asked.iter().map(|contract| contract.path.clone()).collect());
         }
         self.follow_renaming();
         self.align(fx);
         self.follow_newest_system(fx);
         self.ask_matrix(fx);
-        Self::ask_sweep(0, fx);
+        self.passes += 1;
+        Self::ask_sweep(Sweep { pass: self.passes, next: 0 }, fx);
     }
 
     /// A contract that is gone, and whose code stands under another path, is still the one in view.
@@ -140,22 +136,28 @@ impl Triage {
         self.align(fx);
     }
 
-    fn take_sweep(&mut self, surveys: Vec<Survey>, complete: bool, fx: &mut Fx) {
-        let (known, was_complete) = (surveys.len(), self.board.is_complete());
+    fn take_sweep(&mut self, surveys: Vec<Survey>, rest: Option<Sweep>, fx: &mut Fx) {
+        let was_complete = self.board.is_complete();
         self.board.take_in(surveys);
         self.align(fx);
-        if !complete {
-            Self::ask_sweep(known, fx);
-        } else if !was_complete || self.matrix.is_none() {
-            self.ask_matrix(fx);
+        if let Some(rest) = rest.filter(|rest| rest.pass == self.passes) {
+            Self::ask_sweep(rest, fx);
         }
-        // It opens on work to do.
-        let idle =
-            !self.touched && self.findings.selected().is_none_or(|row| !self.board.is_open(row));
-        if idle && self.board.all_open().next().is_some() {
-            self.next_open(fx);
+        if self.board.is_complete() {
+            self.open_on_the_gravest(fx);
+            if !was_complete || self.matrix.is_none() {
+                self.ask_matrix(fx);
+            }
         }
-        self.touched |= complete;
+    }
+
+    fn open_on_the_gravest(&mut self, fx: &mut Fx) {
+        let Some(asked) = self.opening.take() else { return };
+        let entries = asked.iter().filter_map(|path| self.board.entry(path));
+        let firsts = entries.filter_map(|entry| self.board.open_rows(entry).next());
+        if let Some(subject) = firsts.min_by(|a, b| a.gravity(b)).map(|row| row.subject.clone()) {
+            self.go_to_finding(&subject.contract, &subject.fingerprint, fx);
+        }
     }
 
     pub(super) fn follow_link(&mut self, link: &Link, fx: &mut Fx) {

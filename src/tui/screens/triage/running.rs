@@ -11,10 +11,9 @@ use super::{
 use crate::{
     domain::{ContractPath, Subject, SystemId, text::count},
     host::presets::Presets,
-    models::{self, Listing},
     protocol::{Choices, Protocol},
     tui::{
-        popups::{self, Choice, Confirm, Form, Picker},
+        popups::{Choice, Confirm, Form, Picker},
         widgets::Field,
     },
     workbench::{
@@ -25,7 +24,9 @@ use crate::{
 
 #[derive(Default)]
 pub struct Running {
-    pub offers: Offers,
+    /// Names, each with what it is or what is wrong with it. They are read ahead, so that the
+    /// picker opens before the next key comes.
+    pub protocols: Vec<(String, String)>,
     /// The jobs that are not over, whichever screen started them.
     pub statuses: BTreeMap<JobId, Status>,
     /// Those that this screen started.
@@ -36,14 +37,6 @@ pub struct Running {
     waiting: Option<Action>,
 }
 
-/// What the pickers list. It is read ahead, so that a picker opens before the next key comes.
-#[derive(Default)]
-pub struct Offers {
-    models: Vec<Listing>,
-    /// Names, each with what it is or what is wrong with it.
-    protocols: Vec<(String, String)>,
-}
-
 impl Running {
     pub fn is_busy(&self) -> bool {
         !self.statuses.is_empty()
@@ -51,10 +44,9 @@ impl Running {
 }
 
 impl Triage {
-    pub(super) fn ask_offers(&self, fx: &mut Fx) {
-        let (settings, taxonomy) =
-            (self.board.setting.settings.clone(), self.board.setting.taxonomy.clone());
-        fx.compute("offers", move || {
+    pub(super) fn ask_protocols(&self, fx: &mut Fx) {
+        let taxonomy = self.board.setting.taxonomy.clone();
+        fx.compute("protocols", move || {
             let presets = Presets::prompts();
             let about = |name: String| {
                 let protocol =
@@ -64,20 +56,13 @@ impl Triage {
                     protocol.map_or_else(|error| format!("{error:#}"), |protocol| protocol.about),
                 )
             };
-            let protocols = Protocol::names(&presets).into_iter().map(about).collect();
-            Ok(Message::Offers(Offers { models: models::list(&settings), protocols }))
+            Ok(Message::Protocols(Protocol::names(&presets).into_iter().map(about).collect()))
         });
     }
 
     pub(super) fn pick_model(&mut self, then: Option<Action>, fx: &mut Fx) {
         self.running.waiting = then;
-        fx.popup(popups::models(
-            "Model",
-            &self.running.offers.models,
-            fx.shared.model.as_deref(),
-            Message::Model,
-        ));
-        self.ask_offers(fx);
+        fx.pick_model("Model", Vec::new(), Message::Model);
     }
 
     pub(super) fn take_model(&mut self, model: String, fx: &mut Fx) {
@@ -93,12 +78,13 @@ impl Triage {
     }
 
     pub(super) fn pick_protocol(&self, fx: &mut Fx) {
-        let protocols = &self.running.offers.protocols;
+        let protocols = &self.running.protocols;
         let now = protocols.iter().position(|(name, _)| name == self.protocol(fx));
         let choices = protocols
             .iter()
             .map(|(name, about)| Choice::new(name, about, Message::Protocol(name.clone())));
         fx.popup(Picker::new("Protocol", choices).at(now));
+        self.ask_protocols(fx);
     }
 
     fn protocol<'a>(&self, fx: &'a Fx) -> &'a str {

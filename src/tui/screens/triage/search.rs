@@ -43,21 +43,18 @@ impl Triage {
     }
 
     pub(super) fn jump(&self, fx: &mut Fx) {
-        let files = self.board.contracts().iter().map(|contract| {
-            Choice::new(&*contract.path, "", Message::GoTo(contract.path.clone(), None))
+        let paths = Vec::from_iter(self.board.contracts().iter().map(|it| it.path.clone()));
+        let file = |path: ContractPath| Choice::new(&*path.clone(), "", Message::GoTo(path, None));
+        let surveys = self.board.entries().filter_map(|(_, entry)| entry.survey.clone());
+        let functions = Vec::from_iter(surveys).into_iter().flat_map(|survey| {
+            Vec::from_iter(survey.examination.outline().functions().iter().map(|function| {
+                let (path, line) = (survey.path.clone(), function.span.first);
+                let place = format!("{}:{line}", path.file_name());
+                Choice::new(&*function.qualified, place, Message::GoTo(path, Some(line)))
+            }))
         });
-        let surveys = self.board.entries().filter_map(|(_, entry)| entry.survey.as_ref());
-        let functions = surveys.flat_map(|survey| {
-            survey.examination.outline().functions().iter().map(|function| {
-                let place = format!("{}:{}", survey.path.file_name(), function.span.first);
-                Choice::new(
-                    &*function.qualified,
-                    place,
-                    Message::GoTo(survey.path.clone(), Some(function.span.first)),
-                )
-            })
-        });
-        fx.popup(Picker::new("Jump to a file or function", files.chain(functions)));
+        let choices = paths.into_iter().map(file).chain(functions);
+        fx.popup(Picker::long("Jump to a file or function", choices));
     }
 }
 

@@ -1,7 +1,7 @@
 //! The screen's panes: the text on the left; the verdicts and the running result on the right.
 
 use ratatui::{
-    layout::{Constraint, Margin, Rect},
+    layout::{Constraint, Layout, Margin, Rect},
     text::{Line, Span},
 };
 use strum::IntoEnumIterator;
@@ -11,13 +11,22 @@ use crate::{
     metrics::wilson,
     tui::{
         Canvas,
-        canvas::{columns, row, rows},
-        widgets::text,
+        canvas::{below, columns, row, rows},
+        widgets::{progress, text},
     },
     workbench::validation::{Board, Counts, Item, Queue, Task, percents},
 };
 
 pub fn screen(screen: &Validate, canvas: &mut Canvas, area: Rect) {
+    let Some(job) = screen.analyses.values().flatten().next_back() else {
+        return panes(screen, canvas, area);
+    };
+    let [area, last] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(area);
+    panes(screen, canvas, area);
+    canvas.ends(last.inner(Margin::new(1, 0)), &*job.title, progress::line(job, canvas.theme));
+}
+
+fn panes(screen: &Validate, canvas: &mut Canvas, area: Rect) {
     let Some(board) = &screen.board else {
         let inside = canvas.pane(area, "", false);
         return canvas.empty(inside, "Reading the session…");
@@ -29,26 +38,27 @@ pub fn screen(screen: &Validate, canvas: &mut Canvas, area: Rect) {
     }
     let side = (area.width * 3 / 10).clamp(34, 46).min(area.width / 2);
     let [left, right] = columns(area, [Constraint::Fill(1), Constraint::Length(side)]);
-    let below = if board.queue == Queue::Sample { 9 } else { 6 };
-    let [upper, lower] = rows(right, [Constraint::Fill(1), Constraint::Length(below)]);
+    let result = if board.queue == Queue::Sample { 9 } else { 6 };
+    let [upper, lower] = rows(right, [Constraint::Fill(1), Constraint::Length(result)]);
     match screen.item() {
         Some(Item::Answer(task)) => answer(screen, board, task, name, canvas, [left, upper]),
         Some(Item::Finding(dispute)) => {
             let inside = canvas.pane(upper, &*dispute.row.finding.title, false);
             finding::judgements(dispute, canvas, inside);
-            let title = format!("{} · {}", position(screen), dispute.contract.path);
-            let inside = canvas.pane(left, title, true);
+            let path = text::tail(&dispute.contract.path, left.width.saturating_sub(20).into());
+            let title = format!("{} · {path}", position(screen));
+            let inside = canvas.pane(left, title, false);
             finding::code(screen, dispute, canvas, inside);
         }
         None => {
             let inside = canvas.pane(upper, "Systems", false);
             systems(board, canvas, inside.inner(Margin::new(1, 0)));
-            let inside = canvas.pane(left, named.map_or("", |_| name), true);
+            let inside = canvas.pane(left, named.map_or("", |_| name), false);
             canvas.empty(inside, nothing_in_hand(board));
         }
     }
     let inside = canvas.pane(lower, queues(screen, canvas, lower.width), false);
-    progress(screen, board, canvas, inside.inner(Margin::new(1, 0)));
+    how_far(screen, board, canvas, inside.inner(Margin::new(1, 0)));
 }
 
 fn position(screen: &Validate) -> String {
@@ -74,9 +84,7 @@ fn answer(
         notes.push(Line::styled("– is no verdict: give it by hand", theme.warning));
     }
     let gap = u16::from(inside.height > classes + 4);
-    let below =
-        Rect { y: inside.y + classes + gap, height: inside.height - classes - gap, ..inside };
-    canvas.paragraph(below.inner(Margin::new(1, 0)), notes);
+    canvas.paragraph(below(inside, classes + gap).inner(Margin::new(1, 0)), notes);
 
     let title = format!("{} · {name}", position(screen));
     let key = &task.answer.key;
@@ -88,7 +96,7 @@ fn answer(
             text::tail(&format!("{} · run {}", key.contract, key.run), room)
         }
     };
-    let inside = canvas.pane_with(left, title, note, true);
+    let inside = canvas.pane_with(left, title, note, false);
     match screen.view {
         View::Raw if screen.raw.is_empty() => {
             canvas.empty(inside, "There is no analyzer's answer.\n{raw} goes back to the prose.");
@@ -111,7 +119,7 @@ fn queues(screen: &Validate, canvas: &Canvas, width: u16) -> Line<'static> {
     names.flat_map(|name| [Span::styled(" · ", canvas.theme.dim), name]).skip(1).collect()
 }
 
-fn progress(screen: &Validate, board: &Board, canvas: &mut Canvas, area: Rect) {
+fn how_far(screen: &Validate, board: &Board, canvas: &mut Canvas, area: Rect) {
     let theme = canvas.theme;
     if screen.queue != board.queue {
         return canvas.empty(area, "Reading the answers…");
@@ -121,7 +129,7 @@ fn progress(screen: &Validate, board: &Board, canvas: &mut Canvas, area: Rect) {
     let width = usize::from(area.width).saturating_sub(tally.len() + 1);
     let gauge = Span::styled(text::gauge(done as u64, total as u64, width), theme.accent);
     canvas.ends(area, gauge, Span::styled(tally, theme.strong));
-    let below = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
+    let below = below(area, 1);
     let about = match board.queue {
         Queue::Sample => return estimate(board.estimate.answers, canvas, below),
         Queue::Suspicious => {
@@ -158,6 +166,9 @@ fn estimate(counts: Counts, canvas: &mut Canvas, area: Rect) {
 
 fn systems(board: &Board, canvas: &mut Canvas, area: Rect) {
     let theme = canvas.theme;
+    if board.systems.is_empty() {
+        canvas.empty(area, "None has written prose.");
+    }
     for ((id, name, progress), area) in board.systems.iter().zip(area.rows()) {
         let style = if Some(id) == board.system.as_ref() { theme.strong } else { theme.dim };
         let read = (progress.total > 0).then(|| format!("{}/{}", progress.done, progress.total));
@@ -172,7 +183,7 @@ fn nothing_in_hand(board: &Board) -> &'static str {
         }
         (Queue::Disagreements, false) => "Everything is settled.\n\n{results} shows the results.",
         _ if board.system.is_none() => {
-            "There is no prose to validate.\n\nRun the two-step protocol in Triage ({screen_1}), or bring in a transcript with\nsolscope import FILE.jsonl\n\n{queue} leads on to raters' disagreements."
+            "There is no prose to validate.\n\n{screen_1} goes to Triage, to run two-step.\nOr bring in a transcript:\nsolscope import FILE.jsonl\n\n{queue} leads on to raters' disagreements."
         }
         (Queue::Sample, _) => {
             "You have read the whole sample.\n\n{results} shows the results\n{queue} goes to the suspicious answers\n{system} chooses another system"
@@ -188,8 +199,12 @@ fn nothing_in_hand(board: &Board) -> &'static str {
 
 fn results(screen: &Validate, name: &str, canvas: &mut Canvas, area: Rect) {
     let theme = canvas.theme;
-    let inside =
-        canvas.pane_with(area, format!("Results · {name}"), "solscope validate exports them", true);
+    let inside = canvas.pane_with(
+        area,
+        format!("Results · {name}"),
+        "solscope validate exports them",
+        false,
+    );
     match &screen.results {
         None => canvas.empty(inside, "Counting…"),
         Some(lines) if lines.is_empty() => {
@@ -198,9 +213,12 @@ fn results(screen: &Validate, name: &str, canvas: &mut Canvas, area: Rect) {
         Some(lines) => screen.results_scroll.draw(canvas, inside, lines.len(), |at| {
             let line = lines[at].as_str();
             match line {
-                _ if at == 0 || lines[at - 1].is_empty() => Line::styled(line, theme.accent.bold()),
                 _ if line.starts_with('─') => Line::styled(line, theme.border),
                 _ if line.ends_with('.') => Line::styled(line, theme.dim),
+                _ if lines.get(at + 1).is_some_and(|next| next.starts_with('─')) => {
+                    Line::styled(line, theme.strong)
+                }
+                _ if at == 0 || lines[at - 1].is_empty() => Line::styled(line, theme.accent.bold()),
                 _ => Line::raw(line),
             }
         }),

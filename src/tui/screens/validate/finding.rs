@@ -9,20 +9,15 @@ use super::Validate;
 use crate::{
     tui::{
         Canvas,
-        widgets::{Decor, text},
+        widgets::{claim, text},
     },
     workbench::validation::Dispute,
 };
 
 pub fn code(screen: &Validate, dispute: &Dispute, canvas: &mut Canvas, area: Rect) {
     let theme = canvas.theme;
-    let lines = &dispute.row.finding.place.lines;
-    screen.code.draw(canvas, area, false, |line| {
-        match lines.iter().any(|span| span.contains(line)) {
-            true => Decor { mark: Some(Span::styled("●", theme.warning)), style: theme.lit },
-            false => Decor::default(),
-        }
-    });
+    let decor = |line| claim::decor(&dispute.row, line, theme).unwrap_or_default();
+    screen.code.draw(canvas, area, false, decor);
 }
 
 pub fn judgements(dispute: &Dispute, canvas: &mut Canvas, area: Rect) {

@@ -1,26 +1,31 @@
 //! Validate: a model's prose beside the 0 or 1 that was made of it.
 
+mod act;
 mod draw;
 mod finding;
 mod prose;
 mod verdicts;
 
-use std::str::FromStr;
+use std::collections::BTreeMap;
 
+use anyhow::Result;
 use ratatui::layout::Rect;
-use strum::EnumString;
 
-use self::prose::Prose;
+use self::{act::Action, prose::Prose};
 use crate::{
-    domain::{Act, AttemptKey, ContractPath, Fingerprint, Ruling, SystemId, Verdicts},
+    domain::{Act, AttemptKey, ContractPath, Fingerprint, SystemId, Verdicts},
     exchange::table::{Format, Table},
     tui::{
-        Canvas, Effects, Event, Gesture, Motion, Mouse, Screen,
-        popups::{Choice, Picker},
-        widgets::{Code, List, Listing, Scroll},
+        Canvas, Effects, Event, Screen,
+        widgets::{Code, List, Listing, Scroll, claim},
     },
-    workbench::validation::{Board, Item, Progress, Queue, Task},
+    workbench::{
+        jobs::{JobEvent, JobId, Status},
+        validation::{Board, Item, Queue, Shelf, Task},
+    },
 };
+
+type Fx<'a> = Effects<'a, Message>;
 
 #[derive(Default)]
 pub struct Validate {
@@ -31,6 +36,9 @@ pub struct Validate {
     queue: Queue,
     /// Counts the choices and saves so far. A board that was asked for before the last is stale.
     turn: u64,
+    shelf: Shelf,
+    /// Whether another thread is filling the shelf.
+    is_shelving: bool,
     /// For each item, ahead of the board by what is being saved.
     done: Vec<bool>,
     /// `None` once the queue is through.
@@ -47,6 +55,8 @@ pub struct Validate {
     code: Code,
     results: Option<Vec<String>>,
     results_scroll: Scroll,
+    /// The analyses that were started here and are not over.
+    analyses: BTreeMap<JobId, Option<Status>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -64,48 +74,19 @@ enum Mark {
     Finding(ContractPath, Fingerprint),
 }
 
-#[derive(Clone, Copy)]
-pub enum Action {
-    Plain(Plain),
-    /// A class, by its place in the taxonomy.
-    Flip(usize),
-}
-
-#[derive(Clone, Copy, EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum Plain {
-    Agree,
-    Reject,
-    Flip,
-    More,
-    NextClass,
-    PreviousClass,
-    Previous,
-    Next,
-    Raw,
-    Results,
-    Queue,
-    System,
-    Blind,
-}
-
-impl FromStr for Action {
-    type Err = strum::ParseError;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        match name.strip_prefix("flip_").and_then(|n| n.parse::<usize>().ok()?.checked_sub(1)) {
-            Some(class) => Ok(Self::Flip(class)),
-            None => name.parse().map(Self::Plain),
-        }
-    }
-}
-
 pub enum Message {
     Board(u64, Box<Board>),
+    /// The board waits for this work.
+    Unread(Box<dyn FnOnce() -> Result<Shelf> + Send>),
+    Shelved(Result<Shelf>),
     Results(String),
     Choose(SystemId),
     Highlighted(Listing),
     Saved,
+    Analyzer(String),
+    /// With this model; all answers, or the sample's.
+    Analyse(String, bool),
+    Started(Vec<JobId>),
 }
 
 impl Screen for Validate {
@@ -114,7 +95,7 @@ impl Screen for Validate {
     type Action = Action;
     type Message = Message;
 
-    fn update(&mut self, event: Event<'_, Self>, fx: &mut Effects<'_, Message>) {
+    fn update(&mut self, event: Event<'_, Self>, fx: &mut Fx) {
         match event {
             Event::Changed => self.refresh(fx),
             Event::Action(Action::Flip(class)) => self.flip(class),
@@ -122,14 +103,14 @@ impl Screen for Validate {
             Event::Motion(motion) => self.motion(motion),
             Event::Mouse(mouse) => self.mouse(mouse),
             Event::Reverted(acts) => self.go_back_to(acts),
-            Event::Message(Message::Board(turn, board)) if turn == self.turn => {
-                self.show(*board, fx)
+            Event::Message(message) => self.receive(message, fx),
+            Event::Job(JobEvent::Status(status)) if self.analyses.contains_key(&status.id) => {
+                self.analyses.insert(status.id, Some(status.clone()));
+                if status.state.is_over() {
+                    self.analyses.remove(&status.id);
+                    fx.say_how_it_ended(status);
+                }
             }
-            Event::Message(Message::Results(text)) => {
-                self.results = Some(text.lines().map(String::from).collect());
-            }
-            Event::Message(Message::Choose(system)) => self.choose(Some(system), self.queue, fx),
-            Event::Message(Message::Highlighted(listing)) => self.code.highlight(listing),
             _ => {}
         }
     }
@@ -140,7 +121,7 @@ impl Screen for Validate {
 
     fn hints(&self) -> Vec<&'static str> {
         match (self.view, self.item()) {
-            (View::Results, _) => vec!["back", "more", "system"],
+            (View::Results, _) => vec!["back", "more", "system", "analyse"],
             (_, Some(Item::Answer(_))) => {
                 vec![
                     "agree", "flip_1", "more", "undo", "raw", "results", "queue", "system", "next",
@@ -150,7 +131,7 @@ impl Screen for Validate {
             (_, Some(Item::Finding(_))) => {
                 vec!["agree", "reject", "undo", "next", "results", "queue"]
             }
-            (_, None) => vec!["results", "queue", "system", "previous", "undo"],
+            (_, None) => vec!["results", "queue", "system", "analyse", "previous", "undo"],
         }
     }
 }
@@ -185,11 +166,14 @@ impl Validate {
         self.view != View::Results && self.board.as_ref().is_some_and(current)
     }
 
-    fn refresh(&mut self, fx: &mut Effects<Message>) {
+    fn refresh(&mut self, fx: &mut Fx) {
         let (system, queue, turn) = (self.system.clone(), self.queue, self.turn);
-        let shelf = self.board.as_ref().map(|board| board.shelf.clone()).unwrap_or_default();
+        let shelf = self.shelf.clone();
         fx.ask("board", move |wb| {
-            Ok(Message::Board(turn, Box::new(wb.board(system.as_ref(), queue, shelf)?)))
+            Ok(match system.as_ref().and_then(|system| wb.shelver(system, queue, shelf.clone())) {
+                Some(shelver) => Message::Unread(Box::new(shelver)),
+                None => Message::Board(turn, Box::new(wb.board(system.as_ref(), queue, shelf)?)),
+            })
         });
         if self.view == View::Results {
             let systems = Vec::from_iter(self.system.clone());
@@ -200,14 +184,45 @@ impl Validate {
         }
     }
 
-    fn choose(&mut self, system: Option<SystemId>, queue: Queue, fx: &mut Effects<Message>) {
+    fn receive(&mut self, message: Message, fx: &mut Fx) {
+        match message {
+            Message::Board(turn, board) if turn == self.turn => self.show(*board, fx),
+            Message::Unread(shelver) if !self.is_shelving => {
+                self.is_shelving = true;
+                fx.compute("shelf", || Ok(Message::Shelved(shelver())));
+            }
+            Message::Shelved(shelf) => {
+                self.is_shelving = false;
+                match shelf {
+                    Ok(shelf) => self.shelf = shelf,
+                    Err(error) => return fx.warn(format!("{error:#}")),
+                }
+                self.refresh(fx);
+            }
+            Message::Results(text) => self.results = Some(text.lines().map(String::from).collect()),
+            Message::Choose(system) => self.choose(Some(system), self.queue, fx),
+            Message::Highlighted(listing) => self.code.highlight(listing),
+            Message::Analyzer(model) => Self::pick_answers(&model, fx),
+            Message::Analyse(model, all) => {
+                let Some(system) = self.system.clone() else { return };
+                fx.start(
+                    move |wb| Ok(vec![wb.plan_analysis(&system, model, all)?]),
+                    Message::Started,
+                );
+            }
+            Message::Started(jobs) => self.analyses.extend(jobs.into_iter().map(|job| (job, None))),
+            Message::Board(..) | Message::Unread(_) | Message::Saved => {}
+        }
+    }
+
+    fn choose(&mut self, system: Option<SystemId>, queue: Queue, fx: &mut Fx) {
         (self.system, self.queue) = (system, queue);
         self.turn += 1;
         self.refresh(fx);
     }
 
     /// The item in hand stays, with its flips, while others' work arrives around it.
-    fn show(&mut self, board: Board, fx: &mut Effects<Message>) {
+    fn show(&mut self, board: Board, fx: &mut Fx) {
         let same = |old: &Board| old.queue == board.queue && old.system == board.system;
         let held = self.item().filter(|_| self.board.as_ref().is_some_and(same)).cloned();
         let find = |mark: Mark| board.items.iter().position(|item| Mark::of(item) == mark);
@@ -220,6 +235,7 @@ impl Validate {
         self.done = board.items.iter().map(|item| board.is_done(item)).collect();
         self.classes.set_len(board.taxonomy.classes.len());
         self.system.clone_from(&board.system);
+        self.shelf = board.shelf.clone();
         self.board = Some(board);
         if unchanged && wanted.is_none() {
             self.at = kept;
@@ -232,7 +248,7 @@ impl Validate {
         (start..self.done.len()).chain(0..start).find(|&at| self.done.get(at) == Some(&false))
     }
 
-    fn open(&mut self, at: Option<usize>, fx: &mut Effects<Message>) {
+    fn open(&mut self, at: Option<usize>, fx: &mut Fx) {
         self.at = at;
         if self.view == View::Raw {
             self.view = View::Prose;
@@ -254,8 +270,7 @@ impl Validate {
             }
             Some(Item::Finding(dispute)) => {
                 self.code.open(&dispute.contract, fx, Message::Highlighted);
-                self.code
-                    .go_to(dispute.row.finding.place.lines.first().map_or(1, |span| span.first));
+                self.code.go_to(claim::stops(&dispute.row).first().copied().unwrap_or(1));
             }
             None => {}
         }
@@ -270,108 +285,5 @@ impl Validate {
             }
             _ => None,
         });
-    }
-
-    fn act(&mut self, action: Plain, fx: &mut Effects<Message>) {
-        let toggled = |view| if self.view == view { View::Prose } else { view };
-        let last = self.done.len().checked_sub(1);
-        match action {
-            Plain::Agree => self.save(Ruling::Confirmed, fx),
-            Plain::Reject => self.save(Ruling::Rejected, fx),
-            Plain::Flip => self.flip(self.classes.selected().unwrap_or(0)),
-            Plain::More => self.motion(Motion::PageDown),
-            Plain::NextClass => self.step_class(Motion::Down),
-            Plain::PreviousClass => self.step_class(Motion::Up),
-            Plain::Previous => self.open(self.at.map(|at| at.saturating_sub(1)).or(last), fx),
-            Plain::Next => self.open(self.at.map(|at| at + 1).min(last), fx),
-            Plain::Raw if self.task().is_some() => self.view = toggled(View::Raw),
-            Plain::Raw => {}
-            Plain::Results => {
-                self.view = toggled(View::Results);
-                self.refresh(fx);
-            }
-            Plain::Queue => self.choose(self.system.clone(), self.queue.next(), fx),
-            Plain::System => self.pick_system(fx),
-            Plain::Blind => self.unblinded = !self.unblinded,
-        }
-    }
-
-    fn flip(&mut self, class: usize) {
-        let id = self.board.as_ref().and_then(|board| board.taxonomy.ids().nth(class));
-        if self.is_in_hand()
-            && self.task().is_some()
-            && let Some(verdict) = id.and_then(|id| self.draft.get_mut(id))
-        {
-            *verdict = !*verdict;
-            self.classes.select(class);
-        }
-    }
-
-    /// An answer can only be accepted; a finding is settled either way.
-    fn save(&mut self, ruling: Ruling, fx: &mut Effects<Message>) {
-        let (Some(board), Some(at), true) = (&self.board, self.at, self.is_in_hand()) else {
-            return;
-        };
-        match &board.items[at] {
-            Item::Answer(_) if ruling != Ruling::Confirmed => {
-                return fx.say("Flip the classes that are wrong, then accept.");
-            }
-            Item::Answer(task) => {
-                let validation = board.validation(task, self.draft.clone());
-                fx.change(move |wb| wb.validate(validation).map(|()| Message::Saved));
-            }
-            Item::Finding(dispute) => {
-                let subject = dispute.row.subject.clone();
-                fx.change(move |wb| wb.settle(subject, ruling).map(|()| Message::Saved));
-            }
-        }
-        self.turn += 1;
-        self.done[at] = true;
-        self.open(self.undone_from(at), fx);
-    }
-
-    fn pick_system(&self, fx: &mut Effects<Message>) {
-        let Some(board) = self.board.as_ref().filter(|board| !board.systems.is_empty()) else {
-            return;
-        };
-        let choices = board.systems.iter().map(|(id, name, Progress { done, total })| {
-            let note =
-                if *total == 0 { "not begun".into() } else { format!("{done} of {total} read") };
-            Choice::new(name, note, Message::Choose(id.clone()))
-        });
-        let at = board.systems.iter().position(|(id, ..)| Some(id) == board.system.as_ref());
-        fx.popup(Picker::new("System to validate", choices).at(at));
-    }
-
-    fn step_class(&mut self, motion: Motion) {
-        self.classes.motion(motion);
-        self.prose.show(self.classes.selected().unwrap_or(0));
-    }
-
-    fn motion(&mut self, motion: Motion) {
-        match self.view {
-            _ if motion == Motion::Back => self.view = View::Prose,
-            View::Results => self.results_scroll.motion(motion),
-            View::Raw => self.raw.scroll.motion(motion),
-            View::Prose if self.task().is_some() => self.prose.scroll.motion(motion),
-            View::Prose => self.code.motion(motion),
-        }
-    }
-
-    /// A click goes to a class's passage, and a second flips it.
-    fn mouse(&mut self, mouse: Mouse) {
-        let before = self.classes.selected();
-        match self.view {
-            View::Results => _ = self.results_scroll.mouse(mouse),
-            _ if self.task().is_none() => _ = self.code.mouse(mouse),
-            _ if self.classes.mouse(mouse) => match self.classes.selected() {
-                Some(class) if before == Some(class) && mouse.gesture == Gesture::Click => {
-                    self.flip(class)
-                }
-                class => self.prose.show(class.unwrap_or(0)),
-            },
-            View::Raw => _ = self.raw.scroll.mouse(mouse),
-            View::Prose => _ = self.prose.scroll.mouse(mouse),
-        }
     }
 }

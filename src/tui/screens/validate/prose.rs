@@ -17,9 +17,6 @@ use crate::{
     },
 };
 
-/// A longer line is broken, so that wrapping the one in view stays cheap.
-const LONGEST_LINE: usize = 2000;
-
 #[derive(Default)]
 pub struct Prose {
     text: String,
@@ -56,8 +53,8 @@ impl Prose {
         if line.is_empty() && (within || self.lines.last().is_none_or(Range::is_empty)) {
             return;
         }
-        while line.len() > LONGEST_LINE {
-            let end = self.text.floor_char_boundary(line.start + LONGEST_LINE);
+        while line.len() > text::LONGEST_LINE {
+            let end = self.text.floor_char_boundary(line.start + text::LONGEST_LINE);
             self.lines.push(line.start..end);
             line.start = end;
         }
