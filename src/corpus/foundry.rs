@@ -89,12 +89,12 @@ impl Remapping {
 }
 
 /// The remappings that `folder` states, the most specific first.
-pub fn remappings(folder: &Path, foundry: &Foundry) -> Vec<Remapping> {
+pub fn remappings(folder: &Path, foundry: &Foundry) -> Result<Vec<Remapping>> {
     let file = folder.join("remappings.txt");
-    let text = file.is_file().then(|| files::read_text(&file, MIB).ok()).flatten();
+    let text = file.is_file().then(|| files::read_text(&file, MIB)).transpose()?;
     let lines = text.iter().flat_map(|text| text.split(['\r', '\n']));
     let lines = lines.chain(foundry.remappings.iter().map(String::as_str));
     let mut all: Vec<_> = lines.filter_map(Remapping::parse).collect();
     all.sort_by_key(|it| std::cmp::Reverse((it.context.len(), it.prefix.len())));
-    all
+    Ok(all)
 }

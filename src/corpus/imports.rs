@@ -99,7 +99,7 @@ impl Resolver {
         let mut packages = self.packages.lock();
         let package = packages.entry(folder.into()).or_insert_with(|| {
             let path = self.base.join(folder);
-            // Listing has reported a broken foundry.toml.
+            // Listing has reported a broken foundry.toml or remappings.txt.
             let foundry = Foundry::read(&path).ok().flatten().unwrap_or_default();
             let mut libraries = Vec::new();
             for lib in &foundry.libs {
@@ -109,7 +109,8 @@ impl Resolver {
                 libraries.extend(names.map(|name| tidy(&format!("{folder}/{lib}/{name}"))));
             }
             libraries.sort();
-            Arc::new(Package { remappings: foundry::remappings(&path, &foundry), libraries })
+            let remappings = foundry::remappings(&path, &foundry).unwrap_or_default();
+            Arc::new(Package { remappings, libraries })
         });
         package.clone()
     }

@@ -69,7 +69,9 @@ impl Shape {
             rows.find_map(|(row, skip)| Some(Self { separator, columns: header(&row)?, skip }))
         });
         headed.or_else(|| {
-            let is_label = |row: StringRecord| row.len() == 3 && taxonomy.named(&row[1]).is_some();
+            let is_label = |row: StringRecord| {
+                row.len() == 3 && taxonomy.named(&row[1]).is_some() && presence(&row[2]).is_ok()
+            };
             let separator = separators().find(|&it| rows(text, it).next().is_some_and(is_label))?;
             Some(Self { separator, columns: [0, 1, 2], skip: 0 })
         })
@@ -100,6 +102,10 @@ struct Reading<'a> {
 impl Reading<'_> {
     fn add(&mut self, [contract, class, label]: [&str; 3]) -> Result<()> {
         ensure!(!contract.is_empty(), "the row names no contract");
+        ensure!(
+            !contract.contains(char::REPLACEMENT_CHARACTER),
+            "the name {contract} is not in UTF-8; save the file as CSV UTF-8"
+        );
         ensure!(!class.is_empty(), "the row names no class");
         let Some((class, present)) = self.class(class)?.zip(presence(label)?) else {
             return Ok(());

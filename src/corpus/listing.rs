@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{
     Layout, Location, Scope, dataset,
-    foundry::Foundry,
+    foundry::{self, Foundry},
     names::Names,
     scope::{Defaults, Globs},
     source,
@@ -70,6 +70,8 @@ impl Listing {
                 let defaults = Defaults { base, foundry };
                 let mut found = walk(base, |folder| defaults.is_dependency(folder))?;
                 found.problems.extend(broken);
+                let unread = foundry::remappings(base, &Foundry::default()).err();
+                found.problems.extend(unread.map(|error| format!("{error:#}")));
                 // Whoever labelled a folder chose its contracts, whatever their folders are called.
                 (found, scope.over_file(base)?, labels.is_none().then_some(defaults))
             }

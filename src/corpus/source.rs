@@ -22,11 +22,7 @@ pub fn is_contract(path: &Path) -> bool {
 }
 
 pub fn read(file: &Path, path: ContractPath) -> Result<Contract> {
-    let text = files::read_text(file, LARGEST_CONTRACT)?;
-    // A stray NUL must not hide a contract from an audit; a binary file is full of them.
-    let is_text = !text.contains('\0') || text.matches('\0').count() * 300 < text.len().max(600);
-    ensure!(is_text, "{} is not text; save it as UTF-8", file.display());
-    Ok(Contract::new(path, &text))
+    Ok(Contract::new(path, &files::read_text(file, LARGEST_CONTRACT)?))
 }
 
 /// A relative path with forward slashes, if it is Unicode.

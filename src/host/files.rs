@@ -14,9 +14,13 @@ use crate::domain::text;
 
 pub const MIB: u64 = 1 << 20;
 
-/// A file's text, or a refusal if it is larger than `limit` bytes.
+/// A file's text, or a refusal if it is no text or is larger than `limit` bytes.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
-    Ok(text::decode(&read(path, limit)?).into_owned())
+    let text = text::decode(&read(path, limit)?).into_owned();
+    // A stray NUL must not hide a contract from an audit; a binary file is full of them.
+    let is_text = !text.contains('\0') || text.matches('\0').count() * 300 < text.len().max(600);
+    ensure!(is_text, "{} is not text; save it as UTF-8", path.display());
+    Ok(text)
 }
 
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {

@@ -201,7 +201,12 @@ impl Protocol {
             Some(opinion) => drop(self.keeps(stage, opinion)?),
             None => ensure!(stage.keep.is_none(), "{}: `{reads}` has no `keep`", stage.keep_place),
         }
-        self.request(stage, Material::sample_variables(*reads), 0).map(drop)
+        let text = match self.request(stage, Material::sample_variables(*reads), 0)?.prompt {
+            Prompt::Raw(text) => text,
+            Prompt::Chat(mut messages) => messages.pop().map(|it| it.content).unwrap_or_default(),
+        };
+        ensure!(stage.prompt.is_none() || !text.trim().is_empty(), "{place}: its prompt is empty");
+        Ok(())
     }
 }
 

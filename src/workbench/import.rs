@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Options, Workbench, open::Purpose};
 pub use crate::exchange::transcript::Unknown;
 use crate::{
-    domain::{Act, Attempt, Ending, Judgement, Subject, SystemId, text::count},
+    domain::{Act, Attempt, Ending, Judgement, Subject, SystemId, WrongCall, text::count},
     exchange::{self, Imported, gptlens, tools, transcript},
     host::files::{self, MIB},
     session::{self, Batch, Ledger, Store},
@@ -79,6 +79,10 @@ impl Workbench {
                 logs.extend(gptlens::logs_in(file)?);
                 continue;
             }
+            ensure!(
+                file.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("csv")),
+                WrongCall(format!("{} is a CSV file; labels go after --labels", file.display()))
+            );
             let (name, text) = (file.display().to_string(), files::read_text(file, LIMIT)?);
             let mut values = exchange::values(&name, &text);
             let first = values.next().with_context(|| format!("{name} is empty"))??;

@@ -56,3 +56,10 @@ fn an_import_reaches_nothing_outside_the_project_and_nothing_but_contracts() {
         assert_eq!(corpus.resolve(&"src/A.sol".into(), import), None, "{import}");
     }
 }
+
+#[test]
+fn remappings_that_cannot_be_read_are_reported() {
+    let home = super::home_with(&["A.sol"]);
+    home.write("remappings.txt", &super::utf16("a/=b/")[2..]);
+    assert!(open(home.path("")).problems[0].contains("remappings.txt is not text"));
+}

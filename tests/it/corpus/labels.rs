@@ -47,5 +47,16 @@ fn a_mistake_is_named_with_its_line() {
         let error = failure(read(format!("{CLEAN}\n\n{row}\n")));
         assert!(error.contains(said), "{error}");
     }
-    assert!(failure(read("name,bug\nA.sol,reentrancy\n")).contains("has no header"));
+    for (content, said) in [
+        (&b"name,bug\nA.sol,reentrancy\n"[..], "has no header"),
+        (b"contract,reentrancy,arithmetic\nA.sol,1,0\n", "has no header"),
+        (
+            b"contract,class,label\n\xe9.sol,reentrancy,1\n",
+            ":2: the name \u{fffd}.sol is not in UTF-8",
+        ),
+        (&utf16(CLEAN)[2..], "is not text"),
+    ] {
+        let error = failure(read(content));
+        assert!(error.contains(said), "{error}");
+    }
 }
