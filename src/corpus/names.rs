@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use icu_normalizer::ComposingNormalizerBorrowed;
+
 use super::source::tidy;
 use crate::domain::ContractPath;
 
 #[derive(Default)]
 pub struct Names {
-    /// Keyed by file name in lower case.
+    /// By the [`folded`] name of the file.
     files: HashMap<String, BTreeMap<ContractPath, InScope>>,
     copies: BTreeMap<ContractPath, ContractPath>,
 }
@@ -27,7 +29,7 @@ impl Names {
 
     /// A file that is out of scope is known too, so that it is never taken for its namesake.
     pub fn add(&mut self, path: ContractPath, in_scope: bool) {
-        let key = path.file_name().to_lowercase();
+        let key = folded(path.file_name());
         self.files.entry(key).or_default().insert(path, in_scope);
     }
 
@@ -63,7 +65,7 @@ impl Names {
     /// The files that fit `name` best.
     fn fitting(&self, name: &str) -> Vec<(&ContractPath, &InScope)> {
         let namesakes =
-            |name: String| Some((self.files.get(&name.rsplit('/').next()?.to_lowercase())?, name));
+            |name: String| Some((self.files.get(&folded(name.rsplit('/').next()?))?, name));
         let Some((files, name)) = namesakes(tidy(name)).or_else(|| namesakes(tidy(name) + ".sol"))
         else {
             return Vec::new();
@@ -85,11 +87,17 @@ impl Names {
 fn fit(name: &str, path: &str) -> Option<(usize, bool, bool)> {
     let (mut shared, mut same_case) = (0, true);
     for (ours, theirs) in path.rsplit('/').zip(name.rsplit('/')) {
-        if !ours.eq_ignore_ascii_case(theirs) {
+        if ours != theirs && folded(ours) != folded(theirs) {
             return None;
         }
         shared += 1;
         same_case &= ours == theirs;
     }
     Some((shared, same_case, shared == path.split('/').count()))
+}
+
+/// The same for names that look the same. macOS may store `é` as two characters, and a keyboard
+/// types it as one.
+fn folded(name: &str) -> String {
+    ComposingNormalizerBorrowed::new_nfkc().normalize(name).to_lowercase()
 }

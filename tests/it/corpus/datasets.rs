@@ -163,3 +163,11 @@ fn the_label_files_name_may_be_in_any_letter_case() {
     home.write("Labels.CSV", "contract,class,label\nA.sol,reentrancy,1\n");
     assert!(open(home.path("")).labels.unwrap()["A.sol"]["reentrancy"]);
 }
+
+#[test]
+fn an_accent_matches_however_it_is_composed() {
+    let home = super::home_with(&["contracts/e\u{301}te\u{301}/Cafe\u{301} 2.sol"]);
+    home.write("labels.csv", "contract,class,label\nÉté/Café\u{a0}2.sol,reentrancy,1\n");
+    let corpus = open(home.path(""));
+    assert_eq!((corpus.labels.unwrap().len(), corpus.problems), (1, Vec::new()));
+}
