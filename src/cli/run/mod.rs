@@ -27,7 +27,7 @@ use crate::{
     host::http::runtime,
     workbench::{
         Options, Workbench,
-        jobs::{Claims, Jobs, RunOrder, Status, Work, request_text},
+        jobs::{Claims, Jobs, RunOrder, State, Status, Work, request_text},
         scoring::Request,
     },
 };
@@ -55,7 +55,12 @@ pub fn run(args: Args, global: &Global) -> Result<Exit> {
     let systems: Vec<_> = systems.filter(|id| workbench.ledger.system(id).is_some()).collect();
     let failing = conclude(&workbench, &systems, &args)?;
     if statuses.iter().any(Status::is_incomplete) {
-        notice("What was finished is saved. The same command does the rest.");
+        let has_saved = |Status { state, progress, .. }: &Status| {
+            *state == State::Cancelled || progress.done > progress.failed
+        };
+        if statuses.iter().any(has_saved) {
+            notice("What was finished is saved. The same command does the rest.");
+        }
         return Ok(Exit::PartlyFailed);
     }
     Ok(if failing { Exit::PartlyFailed } else { Exit::Done })

@@ -130,6 +130,8 @@ fn one_failing_system_gives_up_and_leaves_the_other_running() {
         ran.err
     );
     assert!(ran.err.contains("no such model␛[2J") && bad.asked().len() < 30);
+    let alone = home.run(&format!("run data --runs 1 --model {}", bad.model("bad")));
+    assert!(ran.err.contains("is saved") && !alone.err.contains("is saved"), "{}", alone.err);
 }
 
 #[test]
