@@ -3,7 +3,7 @@
 pub mod escape;
 mod write;
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use serde_json::Value;
 
@@ -111,7 +111,7 @@ pub struct Table {
     headings: Vec<String>,
     rows: Vec<Vec<Cell>>,
     /// The rows that start a group.
-    breaks: Vec<usize>,
+    breaks: BTreeSet<usize>,
     notes: Vec<String>,
 }
 
@@ -124,7 +124,7 @@ impl Table {
             title: None,
             headings: headings.into_iter().map(Into::into).collect(),
             rows: Vec::new(),
-            breaks: Vec::new(),
+            breaks: BTreeSet::new(),
             notes: Vec::new(),
         }
     }
@@ -142,7 +142,7 @@ impl Table {
     /// Sets the next row off from those above it.
     pub fn group(&mut self) {
         if !self.rows.is_empty() {
-            self.breaks.push(self.rows.len());
+            self.breaks.insert(self.rows.len());
         }
     }
 

@@ -1,5 +1,7 @@
 //! A table in each format.
 
+use std::ops::Range;
+
 use comfy_table::{CellAlignment, LineStyle, TableStyle};
 use serde_json::{Map, Value};
 
@@ -8,6 +10,8 @@ use crate::domain::text::visible_line;
 
 /// Notes are wrapped to this, or to the table if that is wider.
 const PROSE_WIDTH: usize = 80;
+/// With a caption and notes, these fill a page of LaTeX's `article`.
+const PAGE_ROWS: usize = 40;
 
 fn lines(lines: impl IntoIterator<Item = String>) -> String {
     lines.into_iter().map(|line| line + "\n").collect()
@@ -88,23 +92,42 @@ pub fn markdown(table: &Table) -> String {
     lines(title.chain(head).chain(table.rows.iter().map(cells).map(line)).chain(notes))
 }
 
-/// Needs no package.
+/// Needs no package. Where the document has `graphicx`, a table that is too wide shrinks to fit.
 pub fn latex(table: &Table) -> String {
+    const FIT: &str = r"  \ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0";
     fn line<'a>(cells: impl Iterator<Item = &'a str>) -> String {
         format!(r"    {} \\", cells.map(escape::latex).collect::<Vec<_>>().join(" & "))
     }
     let rule = || r"    \hline".to_owned();
     let columns: String = table.numeric().iter().map(|&n| if n { 'r' } else { 'l' }).collect();
-    let mut out = vec![r"\begin{table}".into(), r"  \centering\small".into()];
-    out.extend(table.title.iter().map(|title| format!(r"  \caption{{{}}}", escape::latex(title))));
-    out.push(format!(r"  \begin{{tabular}}{{{columns}}}"));
-    out.extend([rule(), line(table.headings.iter().map(String::as_str)), rule()]);
-    for (at, row) in table.rows.iter().enumerate() {
-        out.extend(table.breaks.contains(&at).then(rule));
-        out.push(line(row.iter().map(Cell::text)));
+    let mut out = Vec::new();
+    for page in pages(table) {
+        out.extend([r"\begin{table}".into(), r"  \centering\small".into()]);
+        let more = if page.start > 0 { " (continued)" } else { "" };
+        let caption = |title: &String| format!(r"  \caption{{{}{more}}}", escape::latex(title));
+        out.extend(table.title.iter().map(caption));
+        out.push(format!(r"  \sbox0{{\begin{{tabular}}{{{columns}}}"));
+        out.extend([rule(), line(table.headings.iter().map(String::as_str)), rule()]);
+        for at in page.clone() {
+            out.extend((at > page.start && table.breaks.contains(&at)).then(rule));
+            out.push(line(table.rows[at].iter().map(Cell::text)));
+        }
+        out.extend([rule(), r"  \end{tabular}}".into(), FIT.into()]);
+        let notes = table.notes.iter().filter(|_| page.end == table.rows.len());
+        out.extend(notes.map(|note| format!(r"  \par {}", escape::latex(note))));
+        out.push(r"\end{table}".into());
     }
-    out.extend([rule(), r"  \end{tabular}".into()]);
-    out.extend(table.notes.iter().map(|note| format!(r"  \par {}", escape::latex(note))));
-    out.push(r"\end{table}".into());
     lines(out)
+}
+
+/// The rows of each float, since one cannot run over a page. It ends with a group where it can.
+fn pages(table: &Table) -> Vec<Range<usize>> {
+    let (mut pages, mut start) = (Vec::new(), 0);
+    while table.rows.len() - start > PAGE_ROWS {
+        let full = start + PAGE_ROWS;
+        let end = table.breaks.range(start + 1..=full).next_back().map_or(full, |end| *end);
+        pages.push(std::mem::replace(&mut start, end)..end);
+    }
+    pages.push(start..table.rows.len());
+    pages
 }

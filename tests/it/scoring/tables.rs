@@ -25,3 +25,17 @@ fn an_extension_names_a_format() {
     assert_eq!(of("a.txt"), Some(Format::Text));
     assert_eq!((of("a.svg"), of("csv")), (None, None));
 }
+
+#[test]
+fn a_long_latex_table_is_cut_into_pages_between_its_groups() {
+    let mut table = Table::new("rows", ["Row"]);
+    for row in 0..100_usize {
+        if row == 30 {
+            table.group();
+        }
+        table.row([row.into()]);
+    }
+    let latex = table.render(Format::Latex);
+    let rows = latex.split(r"\begin{table}").skip(1).map(|page| page.matches(r"\\").count() - 1);
+    assert_eq!(Vec::from_iter(rows), [30, 40, 30]);
+}
