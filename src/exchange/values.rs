@@ -1,7 +1,14 @@
 //! The JSON values in a file, whether it holds one, or one to a line.
 
 use anyhow::{Result, anyhow};
+use humansize::{BINARY, format_size};
+use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value, error::Category};
+
+use crate::host::files::MIB;
+
+/// A value takes some 20 times its size in memory.
+const LARGEST_VALUE: usize = 256 * MIB as usize;
 
 /// A value, and the line of its file on which it begins.
 #[derive(Debug)]
@@ -18,6 +25,13 @@ pub fn values<'a>(origin: &'a str, text: &'a str) -> impl Iterator<Item = Result
     std::iter::from_fn(move || {
         let start = rest.trim_start_matches(blank);
         line += rest[..rest.len() - start.len()].matches('\n').count();
+        if is_too_large(start, LARGEST_VALUE) {
+            rest = "";
+            let limit = format_size(LARGEST_VALUE, BINARY);
+            return Some(Err(anyhow!(
+                "{origin}:{line}: the JSON is larger than the limit of {limit}"
+            )));
+        }
         let mut stream = Deserializer::from_str(start).into_iter();
         match stream.next()? {
             Ok(value) => {
@@ -35,6 +49,13 @@ pub fn values<'a>(origin: &'a str, text: &'a str) -> impl Iterator<Item = Result
     })
 }
 
+/// Whether the value that `text` starts with goes on past `limit`. It is only skipped over.
+fn is_too_large(text: &str, limit: usize) -> bool {
+    let first = |head| Deserializer::from_slice(head).into_iter::<IgnoredAny>().next();
+    text.len() > limit
+        && first(&text.as_bytes()[..limit]).is_some_and(|it| it.is_err_and(|error| error.is_eof()))
+}
+
 fn mistake(origin: &str, line: usize, text: &str, error: &serde_json::Error) -> anyhow::Error {
     let message = error.to_string();
     let cause = message.split(" at line ").next().unwrap_or(&message);
@@ -45,5 +66,16 @@ fn mistake(origin: &str, line: usize, text: &str, error: &serde_json::Error) -> 
         anyhow!("{origin}:{line}: the JSON is cut short; mend or remove that line")
     } else {
         anyhow!("{origin}:{line}: not JSON ({cause}, column {})", error.column())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_is_on_one_value_and_not_on_all() {
+        assert!(is_too_large("[1,2] [3]", 4));
+        assert!(!is_too_large("[1,2] [3]", 5));
     }
 }
