@@ -95,6 +95,12 @@ impl Model {
         if self.on_gpu { GPU_BATCH } else { CPU_BATCH }
     }
 
+    /// On a CPU, fetching the weights for a step takes as long as computing this many tokens.
+    /// More cores compute faster, and share the same memory.
+    pub(super) fn step_cost(&self) -> usize {
+        self.load.threads.div_ceil(2)
+    }
+
     pub(super) fn first_cells(&self) -> usize {
         self.most_cells.min(match self.load.footprint.attends() {
             false => usize::MAX,

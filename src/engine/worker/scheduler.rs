@@ -11,8 +11,8 @@ use super::{
 };
 use crate::engine::{Event, Request};
 
-/// On a CPU, fetching the weights for a step takes as long as computing this many tokens.
-const STEP_COST: usize = 4;
+/// A shorter common start is read again sooner than it is waited for.
+const WORTH_WAITING: usize = 8;
 /// The papers' number of runs, which a cache should hold side by side.
 const FORKS: usize = 5;
 /// Fewer guessed tokens than this do not pay for turning a single token's step into a batch.
@@ -106,7 +106,7 @@ impl<'m> Scheduler<'m> {
         let leaders = self.running.iter_mut().filter_map(|(seq, leader)| {
             let (common, read) = (shared(leader.prefix(), job.prefix()), self.cache.len(*seq));
             let known = live.max(shelved);
-            let least_gain = if common == job.prefix().len() { 0 } else { 2 * STEP_COST };
+            let least_gain = if common == job.prefix().len() { 0 } else { WORTH_WAITING };
             (read < common && common > known + least_gain).then_some((common, read, leader))
         });
         let Some((common, read, leader)) = leaders.max_by_key(|leader| leader.0) else {
@@ -130,7 +130,10 @@ impl<'m> Scheduler<'m> {
             running.chain(self.queue.jobs.iter().take(place).map(Job::growth)).sum();
         let fits = self.cache.used() + promised + own + job.growth() <= self.cache.capacity();
         let batch = self.running.len() + place;
-        let cost = (own + job.growth() / 2) * batch * (batch + 1) / STEP_COST;
+        let (cells, growth) = (own + job.growth() / 2, job.growth().max(1));
+        // Its prompt is read beside the others' cells too, and gains nothing by their company.
+        let burden = cells + cells * own / (2 * growth);
+        let cost = burden * batch * (batch + 1) / self.model.step_cost();
         // Further runs of a contract would otherwise be left to a small batch of their own.
         let is_run = own <= WORTH_KEEPING && batch < FORKS;
         let pays =
