@@ -17,10 +17,11 @@ pub fn measure(bench: &Bench) -> Result<()> {
     let estimate = engine::estimate(&smollm2()?, &Settings::load()?)?;
     println!("estimate: {}", size_text(estimate));
     let engine = local(Trial { full_length: true, ..Trial::default() })?;
+    // Each round has other contracts. The longest come first, since a longer one needs more.
     for round in 0..4 {
         let workload = Workload {
             protocol: "two-step",
-            contracts: (round..80).step_by(8).collect(),
+            contracts: (3 - round..80).step_by(8).collect(),
             runs: 5,
             tokens: Some([2, 1]),
         };
