@@ -10,9 +10,12 @@ use super::{
     orders::Order,
     popups::{self, Choice, Popup},
 };
-use crate::workbench::{
-    Workbench,
-    jobs::{self, JobId, Jobs, State, Status},
+use crate::{
+    domain::Truth,
+    workbench::{
+        Workbench,
+        jobs::{self, JobId, Jobs, State, Status},
+    },
 };
 
 /// A screen's message, on its way through parts that do not know its type.
@@ -138,6 +141,15 @@ impl<M: Send + 'static> Effects<'_, M> {
                 self.warn(format!("{title}: {} failed: {why}", progress.failed))
             }
             _ => self.say(format!("{title}: {state}, {progress}")),
+        }
+    }
+
+    /// From the user's labels to the published ones, where there are any, and back.
+    pub fn switch_truth(&mut self, is_dataset: bool) {
+        match self.shared.selection.truth {
+            Truth::Published => self.shared.selection.truth = Truth::Mine,
+            Truth::Mine if is_dataset => self.shared.selection.truth = Truth::Published,
+            Truth::Mine => self.say("A project has no published labels"),
         }
     }
 

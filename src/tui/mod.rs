@@ -11,6 +11,7 @@ mod effects;
 mod input;
 pub mod keys;
 mod lane;
+mod listen;
 mod orders;
 pub mod popups;
 mod screen;
@@ -68,9 +69,9 @@ pub fn run(launch: Launch) -> Result<()> {
     let mut next = Some((launch.options, launch.demo));
 
     let (signals, inbox) = mpsc::channel();
-    input::watch_signals(signals.clone()).context("cannot watch for signals")?;
+    listen::watch_signals(signals.clone()).context("cannot watch for signals")?;
     let mut terminal = terminal::Terminal::take()?;
-    input::read_terminal(signals.clone());
+    listen::read_terminal(signals.clone());
     while let Some((options, demo)) = next {
         let shared = Shared { demo, ..shared.clone() };
         // Dropped before the terminal, so that writes are saved before the prompt is back.

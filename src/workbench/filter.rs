@@ -59,6 +59,18 @@ impl Filter {
     }
 }
 
+/// All of a row that a word or a phrase is looked for in. One search of it is several times
+/// as fast as one for each part.
+pub(super) fn words(row: &Row) -> String {
+    let others = row.members.iter().skip(1).map(|member| &member.finding);
+    let findings = std::iter::once(&row.finding).chain(others);
+    let parts = (findings.flat_map(|finding| [&*finding.title, &finding.reason]))
+        .chain(row.judgements.iter().map(|judged| &*judged.judgement.note))
+        .chain(row.finding.place.anchor.function.as_deref())
+        .chain([row.subject.contract.as_str()]);
+    Vec::from_iter(parts).join("\n")
+}
+
 impl Test {
     fn parse(word: &str, taxonomy: &Taxonomy) -> Result<Self> {
         let keyed = word.split_once(':').filter(|(key, _)| key.starts_with(char::is_alphabetic));
@@ -81,15 +93,7 @@ impl Test {
 
     fn holds(&self, row: &Row) -> bool {
         match self {
-            Self::Text(text) => {
-                let findings = std::iter::once(&row.finding)
-                    .chain(row.members.iter().skip(1).map(|m| &m.finding));
-                (findings.flat_map(|finding| [&*finding.title, &finding.reason]))
-                    .chain(row.judgements.iter().map(|judged| &*judged.judgement.note))
-                    .chain(row.finding.place.anchor.function.as_deref())
-                    .chain([row.subject.contract.as_str()])
-                    .any(|field| text.is_match(field))
-            }
+            Self::Text(text) => text.is_match(&row.words),
             Self::Path(path) => path.is_match(&row.subject.contract),
             Self::Origin(name) => row.members.iter().any(|member| name.is_match(&member.name)),
             Self::Class(classes) => classes.contains(&row.finding.class),

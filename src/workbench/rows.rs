@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::{
     Judged, Workbench,
     case::Bug,
+    filter,
     follow::{self, Follower},
 };
 use crate::{
@@ -40,6 +41,8 @@ pub struct Row {
     pub standing: Option<Judged>,
     /// Each rater's last, and the last that settles, oldest first.
     pub judgements: Vec<Judged>,
+    /// What a filter searches.
+    pub(super) words: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -219,7 +222,7 @@ impl Builder<'_> {
             finding.place = self.examination.outline().place(lines);
         }
         let own_critiques = members.iter().flat_map(|member| &member.finding.critiques);
-        Ok(Some(Row {
+        let row = Row {
             subject,
             evidence: self.examination.finding(&finding, &self.workbench.taxonomy),
             quote_found: self.examination.quote_holds(&finding),
@@ -229,7 +232,9 @@ impl Builder<'_> {
             judgements: bug.judgements.clone(),
             finding,
             members,
-        }))
+            words: String::new(),
+        };
+        Ok(Some(Row { words: filter::words(&row), ..row }))
     }
 
     fn members(&mut self, bug: &Bug) -> Result<Vec<Member>> {

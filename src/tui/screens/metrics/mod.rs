@@ -15,7 +15,6 @@ use strum::{EnumCount, EnumString, IntoEnumIterator};
 
 use self::board::Board;
 use crate::{
-    domain::Truth,
     metrics::{Average, Line, Quadrant},
     tui::{
         Canvas, Effects, Event, Gesture, Link, Motion, Mouse, Screen, canvas, popups::Page,
@@ -25,8 +24,7 @@ use crate::{
 };
 
 /// From this width the plane stands beside the table.
-const WIDE: u16 = 124;
-const TABLE_WIDTH: u16 = 86;
+const WIDE: u16 = 118;
 /// With its borders.
 const MATRIX_HEIGHT: u16 = 8;
 
@@ -113,7 +111,10 @@ impl Screen for Metrics {
         let is_wide = area.width >= WIDE;
         let [area, side] = canvas::columns(
             area,
-            [if is_wide { Length(TABLE_WIDTH) } else { Fill(1) }, Fill(is_wide.into())],
+            [
+                if is_wide { Length((area.width / 2).clamp(80, 92)) } else { Fill(1) },
+                Fill(is_wide.into()),
+            ],
         );
         let table = self.lines(board).count() as u16 + 3;
         let sweep = board.steps.len() as u16 + 3;
@@ -209,10 +210,8 @@ impl Metrics {
                 selection.view = selection.view.other();
                 self.ask(fx);
             }
-            Action::Truth if !board.is_dataset => fx.say("A project has no published labels"),
             Action::Truth => {
-                selection.truth =
-                    if selection.truth == Truth::Mine { Truth::Published } else { Truth::Mine };
+                fx.switch_truth(board.is_dataset);
                 self.ask(fx);
             }
         }

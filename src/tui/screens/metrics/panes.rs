@@ -97,7 +97,7 @@ impl Metrics {
             let grounded = system
                 .grounded
                 .iter()
-                .flat_map(|s| [Span::styled(" →", theme.dim), Span::styled(f1(s), theme.strong)]);
+                .flat_map(|s| [Span::styled(" → ", theme.dim), Span::styled(f1(s), theme.strong)]);
             let name = Line::from(vec![Span::styled(tag, theme.accent), system.name().into()]);
             (name, [raw].into_iter().chain(grounded).collect())
         });

@@ -134,9 +134,11 @@ fn marks(board: &Board, theme: &Theme) -> Vec<(At, &'static str, String, Style)>
     for at in selected_last(board) {
         let system = &board.systems[at];
         let style = if at == board.selected { theme.accent.bold() } else { theme.strong };
-        marks.extend(
-            system.grounded.as_ref().and_then(place).map(|to| (to, "●", tag(board, at), style)),
-        );
+        // Two tags side by side would read as one number.
+        let is_apart = |to: At| place(&system.raw).is_none_or(|from| (from.0 - to.0).abs() > 0.15);
+        let grounded =
+            |to| (to, "●", if is_apart(to) { tag(board, at) } else { String::new() }, style);
+        marks.extend(system.grounded.as_ref().and_then(place).map(grounded));
         let (symbol, tag) =
             if system.raw.is_rules() { ("■", String::new()) } else { ("○", tag(board, at)) };
         marks.extend(place(&system.raw).map(|at| (at, symbol, tag, style)));

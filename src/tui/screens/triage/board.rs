@@ -90,16 +90,22 @@ impl Board {
     }
 
     pub fn take_in(&mut self, surveys: impl IntoIterator<Item = Survey>) {
+        let mut replaced = Vec::new();
         for survey in surveys {
             let current = |&index: &usize| self.contracts()[index].content == survey.content;
             let Some(index) = self.index(&survey.path).filter(current) else { continue };
             let entry = &mut self.entries[index];
             let same =
                 entry.survey.as_ref().is_some_and(|old| Arc::ptr_eq(&old.rows, &survey.rows));
-            entry.survey = Some(survey);
+            let old = entry.survey.replace(survey);
             if !same {
                 entry.count(&self.filter);
+                replaced.extend(old);
             }
+        }
+        // To free the rows of many contracts takes longer than a frame.
+        if replaced.len() > 100 {
+            rayon::spawn(|| drop(replaced));
         }
         self.relist();
     }

@@ -1,6 +1,6 @@
 //! A person's work: each piece is saved first, and shows only when the workbench says it is.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::Result;
 
@@ -19,7 +19,7 @@ use crate::{
 
 /// One step of undo.
 pub enum Edit {
-    Judge(Vec<Subject>, Option<Ruling>),
+    Judge(Arc<[Subject]>, Option<Ruling>),
     Note(Subject, String),
     Score(Subject, Option<Scores>, String),
     Amend(Subject, Amendment),
@@ -96,14 +96,15 @@ impl Triage {
     /// The cursor moves on at once, so that the next key is for the next finding.
     pub(super) fn judge(&mut self, ruling: Option<Ruling>, fx: &mut Fx) {
         let Some(subject) = self.subject(fx) else { return };
-        self.save(Edit::Judge(vec![subject], ruling), fx);
+        self.save(Edit::Judge([subject].into(), ruling), fx);
         if ruling.is_some() {
             self.next_open(fx);
         }
     }
 
     pub(super) fn judge_all(&mut self, fx: &mut Fx) {
-        let subjects = Vec::from_iter(self.board.all_open().map(|row| row.subject.clone()));
+        let subjects: Arc<[_]> =
+            Arc::from_iter(self.board.all_open().map(|row| row.subject.clone()));
         if !self.board.is_complete() {
             return fx.say("Some contracts are still being examined");
         } else if subjects.is_empty() {

@@ -6,6 +6,7 @@
 mod action;
 mod answer;
 mod board;
+mod choosing;
 mod contracts;
 mod detail;
 mod filter_bar;
