@@ -141,6 +141,12 @@ impl Canvas<'_> {
         area.inner(Margin::new(1, 1))
     }
 
+    /// [`Self::pane_with`], for a name that gives way to the note, keeping its end.
+    pub fn pane_named(&mut self, area: Rect, name: &str, note: &str, focused: bool) -> Rect {
+        let room = usize::from(area.width).saturating_sub(Line::raw(note).width() + 6);
+        self.pane_with(area, text::tail(name, room.max(12)), note, focused)
+    }
+
     /// Text set into a border. Returns its width.
     fn label(&mut self, area: Rect, line: Line, style: Style, uniform: bool) -> u16 {
         let mut line = text::fit(line, area.width.saturating_sub(2).into());

@@ -8,7 +8,7 @@ use ratatui::style::{Color, Modifier, Style};
 use toml::Spanned;
 
 use crate::{
-    domain::{Grade, Ruling, Severity},
+    domain::{Grade, Ruling, Severity, text::line_at},
     host::presets::{Preset, Presets},
 };
 
@@ -149,7 +149,7 @@ impl Theme {
 }
 
 fn place(file: &Preset, value: &Spanned<String>) -> String {
-    format!("{}:{}", file.origin, 1 + file.text[..value.span().start].matches('\n').count())
+    format!("{}:{}", file.origin, line_at(&file.text, value.span().start))
 }
 
 /// Words such as `bold #7aa2f7 on black`.

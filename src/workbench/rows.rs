@@ -103,20 +103,20 @@ impl Row {
         self.scores().map(Scores::overall).or_else(|| ranks.max_by(f64::total_cmp))
     }
 
-    /// The order of the list. A judgement moves nothing.
+    /// The order of the list. Refuted findings sink; a judgement moves nothing.
     pub fn order(&self, other: &Self) -> Ordering {
-        (self.gravity(other))
-            .then(self.subject.lines.first().cmp(&other.subject.lines.first()))
-            .then_with(|| self.subject.fingerprint.cmp(&other.subject.fingerprint))
-    }
-
-    /// The gravest first, wherever they stand. Refuted findings sink.
-    pub fn gravity(&self, other: &Self) -> Ordering {
         let refuted = |row: &Self| row.evidence.grade == Grade::Refuted;
-        let backing = |row: &Self| Reverse((row.evidence.grade, row.members.len()));
+        let rest = |row: &Self| {
+            (
+                Reverse(row.evidence.grade),
+                Reverse(row.members.len()),
+                row.subject.lines.first().copied(),
+            )
+        };
         (refuted(self).cmp(&refuted(other)))
             .then(other.weight().total_cmp(&self.weight()))
-            .then(backing(self).cmp(&backing(other)))
+            .then(rest(self).cmp(&rest(other)))
+            .then_with(|| self.subject.fingerprint.cmp(&other.subject.fingerprint))
     }
 
     /// Its rank, or one that its severity and evidence suggest.

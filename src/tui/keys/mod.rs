@@ -12,7 +12,7 @@ pub use key::Key;
 
 use super::Motion;
 use crate::{
-    domain::text::unix_lines,
+    domain::text::{line_at, unix_lines},
     host::{files, folders},
 };
 
@@ -74,9 +74,7 @@ impl Keys {
 
     /// A key that the user gives to one action is taken from any other that had it by default.
     fn remap(&mut self, origin: &str, text: &str) -> Result<()> {
-        let at = |name: &Spanned<String>| {
-            format!("{origin}:{}", 1 + text[..name.span().start].matches('\n').count())
-        };
+        let at = |name: &Spanned<String>| format!("{origin}:{}", line_at(text, name.span().start));
         let mut user = Vec::from_iter(files::parse_toml::<UserKeys>(origin, text)?);
         user.sort_by_key(|(title, _)| title.get_ref() != SHARED);
         for (title, actions) in user {

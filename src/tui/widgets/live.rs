@@ -47,8 +47,10 @@ impl Live {
     }
 
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, focused: bool) {
+        let speed = self.pace.speed().unwrap_or_default();
         let title = format!("{}{}", if self.has_ended() { "" } else { "◐ " }, self.title);
-        let inside = canvas.pane_with(area, title, self.pace.speed().unwrap_or_default(), focused);
+        let room = usize::from(area.width).saturating_sub(speed.len() + 6).max(12);
+        let inside = canvas.pane_with(area, text::fit(title.into(), room), speed, focused);
         self.draw_inside(canvas, inside);
     }
 

@@ -158,9 +158,9 @@ impl Stream {
         let mut range = |part: &Part| {
             let start = len;
             len += match part.kind {
-                Kind::Thinking if self.unfolded => 1 + part.starts.len(),
+                Kind::Thinking if self.unfolded => 1 + part.lines(),
                 Kind::Thinking => 1,
-                _ => part.starts.len(),
+                _ => part.lines(),
             };
             start..len
         };
@@ -203,6 +203,11 @@ impl Part {
                 self.starts.push(next);
             }
         }
+    }
+
+    /// A line break at the end starts no line yet.
+    fn lines(&self) -> usize {
+        self.starts.len() - usize::from(self.text.ends_with('\n'))
     }
 
     fn line(&self, index: usize) -> &str {

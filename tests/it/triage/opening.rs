@@ -128,3 +128,13 @@ fn it_opens_on_the_gravest_finding_under_the_path() {
     let mut terminal = Terminal::open(&home, "work/contracts/Abacus.sol");
     assert!(terminal.wait_for(" judged").text().contains("contract Abacus"));
 }
+
+#[test]
+fn with_nothing_in_scope_it_says_why() {
+    let home = Home::new();
+    home.write("work/foundry.toml", "");
+    home.write("work/test/Bank.t.sol", BANK);
+    let mut terminal = Terminal::open(&home, "work");
+    terminal.wait_for("Open the demo").press(ESC).wait_for("! says why");
+    terminal.press("!").wait_for("1 file out of scope");
+}

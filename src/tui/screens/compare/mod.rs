@@ -122,7 +122,8 @@ impl Screen for Compare {
 
     fn hints(&self) -> Vec<&'static str> {
         if self.shows_table() {
-            return vec!["add", "families", "published"];
+            let back = (self.wants_table == Some(true)).then_some("back");
+            return back.into_iter().chain(["add", "families"]).collect();
         }
         let first = if self.seats.iter().any(Seat::is_busy) { "cancel" } else { "run" };
         vec![

@@ -95,7 +95,9 @@ impl Metrics {
         let beside_counts = room.saturating_sub(4 * count_width) / rates().count();
         let quadrants = || Quadrant::iter().filter(move |_| beside_counts >= 5);
         let rate_width = if beside_counts >= 5 { beside_counts } else { room / rates().count() };
-        let rate_width = rate_width.clamp(5, 7);
+        let rate_width = rate_width.clamp(5, 6);
+        let count_width =
+            count_width.max((room.saturating_sub(rate_width * rates().count()) / 4).min(8));
 
         let names = rates().map(|(name, _)| format!("{name:>rate_width$}"));
         let names = names.chain(quadrants().map(|it| format!("{:>count_width$}", it.to_string())));

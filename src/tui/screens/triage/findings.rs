@@ -13,7 +13,7 @@ use crate::{
     domain::{Fingerprint, Grade, Ruling, Taxonomy},
     tui::{
         Canvas, Theme,
-        widgets::{List, claim, text},
+        widgets::{List, claim},
     },
     workbench::{Filter, Row},
 };
@@ -92,8 +92,7 @@ impl Triage {
             _ if tally.all == 0 => String::new(),
             _ => format!("{}/{} judged", tally.all - tally.open, tally.all),
         };
-        let room = usize::from(area.width).saturating_sub(note.len() + 7).max(12);
-        let inside = canvas.pane_with(area, text::tail(&title, room), note, focused);
+        let inside = canvas.pane_named(area, &title, &note, focused);
         if findings.shown.is_empty() {
             return canvas.empty(inside, self.no_findings());
         }

@@ -52,7 +52,8 @@ impl Plan {
         } else if body.width >= WIDE {
             let [contracts, rest] =
                 columns(body, [Length((body.width / 6).clamp(24, 36)), Fill(1)]);
-            let [left, right] = columns(rest, [Fill(1), Percentage(40)]);
+            let [left, right] =
+                columns(rest, [Fill(1), Percentage(if has_answers { 40 } else { 35 })]);
             let [code, findings] = rows(left, [Fill(1), Length(lower)]);
             let mut panes = vec![(Pane::Contracts, contracts), (Pane::Code, code)];
             if has_answers || focus == Pane::Answer {

@@ -93,6 +93,7 @@ impl Screen for Triage {
             Event::Job(event) => self.hear(event, fx),
             Event::Link(link) => self.follow_link(link, fx),
             Event::Reverted(acts) => self.go_to_reverted(acts, fx),
+            Event::Action(action @ Action::Overview) => self.act(action, fx),
             Event::Action(_) | Event::Motion(_) if self.board.contracts().is_empty() => {
                 self.welcome(fx)
             }

@@ -1,5 +1,7 @@
 //! Asking for what Triage shows, and taking in the answers.
 
+use std::cmp::Reverse;
+
 use super::{
     Triage,
     action::{Fx, Message},
@@ -151,11 +153,14 @@ impl Triage {
         }
     }
 
+    /// By what the code supports, and then by severity: a model's rank may be confident and wrong.
     fn open_on_the_gravest(&mut self, fx: &mut Fx) {
         let Some(asked) = self.opening.take() else { return };
         let entries = asked.iter().filter_map(|path| self.board.entry(path));
-        let firsts = entries.filter_map(|entry| self.board.open_rows(entry).next());
-        if let Some(subject) = firsts.min_by(|a, b| a.gravity(b)).map(|row| row.subject.clone()) {
+        let gravest = entries.flat_map(|entry| self.board.open_rows(entry)).min_by_key(|row| {
+            Reverse((row.evidence.grade, row.finding.severity, row.members.len()))
+        });
+        if let Some(subject) = gravest.map(|row| row.subject.clone()) {
             self.go_to_finding(&subject.contract, &subject.fingerprint, fx);
         }
     }

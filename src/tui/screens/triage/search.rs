@@ -8,7 +8,7 @@ use super::{
     action::{Fx, Message},
 };
 use crate::{
-    domain::{Contract, ContractPath},
+    domain::{Contract, ContractPath, text::line_at},
     tui::{
         popups::{Choice, Form, Picker},
         widgets::Field,
@@ -71,6 +71,6 @@ fn next_match(
         let skipped = if step == 0 { line as usize } else { 0 };
         let found =
             sought.find_at(text, text.split_inclusive('\n').take(skipped).map(str::len).sum())?;
-        Some((path.clone(), 1 + text[..found.start()].matches('\n').count() as u32))
+        Some((path.clone(), line_at(text, found.start()) as u32))
     })
 }

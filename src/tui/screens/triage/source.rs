@@ -10,7 +10,6 @@ use crate::{
         widgets::{
             Decor,
             claim::{decor, stops},
-            text,
         },
     },
 };
@@ -29,11 +28,7 @@ impl Triage {
             true => format!("{} selected", count((lines.last - lines.first + 1) as usize, "line")),
             false => format!("{reviewed}{}/{}", position + 1, self.board.len()),
         };
-        let title = text::tail(
-            path,
-            usize::from(area.width).saturating_sub(note.chars().count() + 7).max(12),
-        );
-        let inside = canvas.pane_with(area, title, note, focused);
+        let inside = canvas.pane_named(area, path, &note, focused);
         let others = Vec::from_iter(
             self.findings.rows().filter_map(|row| Some((*stops(row).first()?, row))),
         );

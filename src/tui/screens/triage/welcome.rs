@@ -55,7 +55,9 @@ impl Triage {
         let left_out = match (corpus.out_of_scope, corpus.problems.len()) {
             (0, 0) => String::new(),
             (out, problems) => {
-                format!("Out of scope: {out}, which --include brings in. Unreadable: {problems}.\n")
+                format!(
+                    "Out of scope: {out}, which --include brings in. Unreadable: {problems}.\n{{overview}} says why.\n"
+                )
             }
         };
         let advice = "{accept} offers the demo. To open your own: solscope PATH";

@@ -45,9 +45,7 @@ fn panes(screen: &Validate, canvas: &mut Canvas, area: Rect) {
         Some(Item::Finding(dispute)) => {
             let inside = canvas.pane(upper, &*dispute.row.finding.title, false);
             finding::judgements(dispute, canvas, inside);
-            let path = text::tail(&dispute.contract.path, left.width.saturating_sub(20).into());
-            let title = format!("{} · {path}", position(screen));
-            let inside = canvas.pane(left, title, false);
+            let inside = canvas.pane_named(left, &dispute.contract.path, &position(screen), false);
             finding::code(screen, dispute, canvas, inside);
         }
         None => {
