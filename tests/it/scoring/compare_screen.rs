@@ -146,7 +146,7 @@ fn no_size_is_too_small() {
     let mut terminal = open(&lab, 80, 24);
     terminal.wait_for("looped");
     for keys in ["z", "z", "t"] {
-        terminal.press(keys);
+        terminal.and_frame(|terminal| terminal.press(keys));
         super::metrics_screen::try_sizes(&mut terminal);
     }
     terminal.resize(80, 24).wait_for("Micro average").quit();
