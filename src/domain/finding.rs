@@ -77,6 +77,7 @@ pub struct Anchor {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub function: Option<Arc<str>>,
     /// A digest of the tokens of that function; else of the main place's; else of the whole file's.
+    #[serde(deserialize_with = "super::ids::shared")]
     pub code: Arc<str>,
     /// Tells apart places that are equal in both.
     #[serde(default, skip_serializing_if = "is_zero")]

@@ -1,8 +1,8 @@
 //! Names that must not be mixed up. All are cheap to clone.
 
-use std::{borrow::Borrow, fmt, ops::Deref, sync::Arc};
+use std::{borrow::Borrow, cell::RefCell, fmt, ops::Deref, sync::Arc};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use sha2::{Digest, Sha256};
 
 macro_rules! name {
@@ -10,7 +10,7 @@ macro_rules! name {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(transparent)]
-        pub struct $name(Arc<str>);
+        pub struct $name(#[serde(deserialize_with = "shared")] Arc<str>);
 
         impl $name {
             pub fn as_str(&self) -> &str {
@@ -75,6 +75,34 @@ name!(
     /// The person who made an entry.
     Rater
 );
+
+/// Reads a text, and shares it with an equal one that this thread has lately read. A large session
+/// names the same few classes, systems and contracts a million times.
+pub(super) fn shared<'de, D: Deserializer<'de>>(reader: D) -> Result<Arc<str>, D::Error> {
+    const SLOTS: usize = 1024;
+    thread_local!(static RECENT: RefCell<Vec<Arc<str>>> = RefCell::new(vec![Arc::default(); SLOTS]));
+    struct Text;
+    impl de::Visitor<'_> for Text {
+        type Value = Arc<str>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a string")
+        }
+
+        fn visit_str<E>(self, text: &str) -> Result<Arc<str>, E> {
+            // Names differ most at their ends.
+            let end = text.bytes().rev().take(8);
+            let slot = end.fold(text.len(), |slot, byte| (slot * 31 + usize::from(byte)) % SLOTS);
+            RECENT.with_borrow_mut(|recent| {
+                if *recent[slot] != *text {
+                    recent[slot] = text.into();
+                }
+                Ok(recent[slot].clone())
+            })
+        }
+    }
+    reader.deserialize_str(Text)
+}
 
 /// 128 bits of SHA-256 as hex. Parts are length-prefixed, so `["ab", "c"]` and `["a", "bc"]` differ.
 ///

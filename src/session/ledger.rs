@@ -63,11 +63,12 @@ impl Ledger {
 
     /// Takes in what was written since, by any connection.
     pub fn refresh(&mut self, store: &Store) -> Result<Changes> {
-        let (entries, seq) = store.entries_after(self.seq)?;
+        let (chunks, seq) = store.entries_after(self.seq)?;
         self.seq = seq;
-        let mut changes = Changes { entries: entries.len(), ..Changes::default() };
+        let mut changes =
+            Changes { entries: chunks.iter().map(Vec::len).sum(), ..Changes::default() };
         let (mut systems, mut undos) = (false, false);
-        for (stamp, act) in entries {
+        for (stamp, act) in chunks.into_iter().flatten() {
             if let Some((contract, _)) = act.contract().filter(|c| !changes.contracts.contains(c.0))
             {
                 changes.contracts.insert(contract.clone());

@@ -1,14 +1,23 @@
 //! Reading and writing entries. Every write is one transaction, and is on disk when it returns.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    mem,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
+use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 use uuid::Uuid;
 
 use super::file;
 use crate::domain::{Act, Attempt, ContentHash, Contract, EntryId, Rater, Stamp, System, digest};
+
+/// How many entries are parsed together.
+const CHUNK: usize = 512;
+
+type Entries = Vec<(Stamp, Act)>;
 
 /// One connection to a session. Any number of threads and processes may each have their own.
 pub struct Store {
@@ -124,28 +133,37 @@ impl Store {
         })
     }
 
-    /// What arrived after `seq`, and the last `seq` now.
-    pub(super) fn entries_after(&self, seq: i64) -> Result<(Vec<(Stamp, Act)>, i64)> {
+    /// What arrived after `seq`, in chunks, and the last `seq` now.
+    pub(super) fn entries_after(&self, seq: i64) -> Result<(Vec<Entries>, i64)> {
         self.reading(|db| {
             let sql = "SELECT seq, id, clock, rater, act FROM entry WHERE seq > ? ORDER BY seq";
             let mut query = db.prepare_cached(sql)?;
             let mut rows = query.query([seq])?;
-            let (mut raw, mut last) = (Vec::new(), seq);
-            while let Some(row) = rows.next()? {
-                last = row.get(0)?;
-                let stamp = Stamp {
-                    id: row.get_ref(1)?.as_str()?.into(),
-                    clock: row.get::<_, i64>(2)?.try_into()?,
-                    rater: row.get_ref(3)?.as_str()?.into(),
-                };
-                raw.push((stamp, row.get::<_, String>(4)?));
-            }
-            let parse = |(stamp, json): (Stamp, String)| {
-                let act = serde_json::from_str(&json);
-                let act = act.with_context(|| format!("entry {} is damaged", stamp.id))?;
-                anyhow::Ok((stamp, act))
-            };
-            Ok((raw.into_par_iter().with_min_len(256).map(parse).collect::<Result<_>>()?, last))
+            let (parsed, mut last) = (Mutex::new(BTreeMap::new()), seq);
+            // Other threads parse one chunk while this one reads the next.
+            rayon::in_place_scope(|scope| {
+                let mut chunk = Vec::new();
+                while let Some(row) = rows.next()? {
+                    last = row.get(0)?;
+                    let stamp = Stamp {
+                        id: row.get_ref(1)?.as_str()?.into(),
+                        clock: row.get::<_, i64>(2)?.try_into()?,
+                        rater: row.get_ref(3)?.as_str()?.into(),
+                    };
+                    chunk.push((stamp, row.get::<_, String>(4)?));
+                    if chunk.len() == CHUNK {
+                        let (chunk, parsed) = (mem::take(&mut chunk), &parsed);
+                        scope.spawn(move |_| {
+                            let entries = parse(chunk);
+                            parsed.lock().insert(last, entries);
+                        });
+                    }
+                }
+                let entries = parse(chunk);
+                parsed.lock().insert(i64::MAX, entries);
+                anyhow::Ok(())
+            })?;
+            Ok((parsed.into_inner().into_values().collect::<Result<_>>()?, last))
         })
     }
 
@@ -195,6 +213,15 @@ impl Tick<'_> {
         self.add(&act(), Some((slot, &hash)))?;
         Ok(true)
     }
+}
+
+fn parse(chunk: Vec<(Stamp, String)>) -> Result<Entries> {
+    let entry = |(stamp, json): (Stamp, String)| {
+        let act = serde_json::from_str(&json);
+        let act = act.with_context(|| format!("entry {} is damaged", stamp.id))?;
+        Ok((stamp, act))
+    };
+    chunk.into_iter().map(entry).collect()
 }
 
 fn keep(db: &Connection, hash: &ContentHash, text: &str) -> Result<()> {
