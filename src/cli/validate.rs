@@ -60,7 +60,7 @@ pub fn run(args: Args, global: &Global) -> Result<Exit> {
     let one = args.tables.is_empty() && format == Format::Csv;
     let kinds = if one { &[Kind::Consistency][..] } else { &args.tables };
     let tables = workbench.validation_tables(&systems, kinds, format)?;
-    if workbench.validation_tables(&systems, kinds, Format::Text)?.is_empty() {
+    if tables.iter().all(Table::is_empty) {
         notice("nothing to show yet: open the workbench, and validate on screen 3");
     }
     let text = Table::render_all(&tables, format);

@@ -116,7 +116,7 @@ impl Workbench {
         }
         let paths = self.paths_of(&contract.path);
         for (id, _) in self.ledger.systems().filter(|(_, s)| s.taxonomy == self.taxonomy.id) {
-            for stored in paths.clone().flat_map(|path| self.ledger.runs(id, path)) {
+            for stored in self.runs_on(id, contract) {
                 self.gather_claims(&mut case, &mut follower, contract, stored)?;
             }
         }

@@ -55,8 +55,7 @@ pub struct Workbench {
     location: Option<Location>,
     scope: Scope,
     given_labels: Option<Labels>,
-    /// From the path that entries name to the path that the file has now.
-    renames: HashMap<ContractPath, ContractPath>,
+    renames: renames::Renames,
     derived: RefCell<Derived>,
 }
 
@@ -90,7 +89,7 @@ impl Workbench {
 
     /// The path that a contract has now, given the one that an entry names.
     pub fn current<'a>(&'a self, path: &'a ContractPath) -> &'a ContractPath {
-        self.renames.get(path).unwrap_or(path)
+        self.renames.now.get(path).unwrap_or(path)
     }
 
     /// Every path that entries may name a contract by, its own first.
@@ -98,7 +97,6 @@ impl Workbench {
         &'a self,
         path: &'a ContractPath,
     ) -> impl Iterator<Item = &'a ContractPath> + Clone {
-        let former = self.renames.iter().filter(move |(_, now)| *now == path).map(|(was, _)| was);
-        std::iter::once(path).chain(former)
+        std::iter::once(path).chain(self.renames.former.get(path).into_iter().flatten())
     }
 }

@@ -10,9 +10,26 @@ use crate::domain::{Contract, ContractPath};
 /// The share of their lines that two files must have in common, as for git's renames.
 const ALIKE: f64 = 0.5;
 
+#[derive(Default, PartialEq)]
+pub(super) struct Renames {
+    /// From the path that entries name to the path that the file has now.
+    pub now: HashMap<ContractPath, ContractPath>,
+    /// The other way round.
+    pub former: HashMap<ContractPath, Vec<ContractPath>>,
+}
+
+impl Extend<(ContractPath, ContractPath)> for Renames {
+    fn extend<T: IntoIterator<Item = (ContractPath, ContractPath)>>(&mut self, pairs: T) {
+        for (was, now) in pairs {
+            self.former.entry(now.clone()).or_default().push(was.clone());
+            self.now.insert(was, now);
+        }
+    }
+}
+
 impl Workbench {
-    pub(super) fn find_renames(&self) -> Result<HashMap<ContractPath, ContractPath>> {
-        let mut renames = HashMap::new();
+    pub(super) fn find_renames(&self) -> Result<Renames> {
+        let mut renames = Renames::default();
         let mut gone = self.ledger.contracts();
         gone.retain(|path| self.corpus.get(path).is_none());
         if self.corpus.is_dataset() {
@@ -22,7 +39,8 @@ impl Workbench {
                 let same = self.ledger.history(was).any(|(_, content)| *content == now.content);
                 same.then(|| (was.clone(), now.path.clone()))
             };
-            return Ok(gone.into_iter().filter_map(alias).collect());
+            renames.extend(gone.into_iter().filter_map(alias));
+            return Ok(renames);
         }
         // A file that is merely out of scope has not moved.
         gone.retain(|path| !self.corpus.root.join(path.as_str()).exists());

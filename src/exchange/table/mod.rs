@@ -151,6 +151,10 @@ impl Table {
         self.notes.push(note.into());
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

@@ -112,14 +112,16 @@ impl<'a> Caller<'a> {
         }
         let examination = self.workbench.analyser.examine(self.contract);
         let call = |class: &Class| {
-            let bugs = self.judged_case().into_iter().flat_map(|case| &case.bugs);
-            let sites =
-                bugs.filter(|(at, bug)| !bug.sites.is_empty() && at.class() == Some(&class.id));
+            let Some(case) = self.judged_case() else {
+                let strongest = examination.sites(class).first();
+                return Some(Call::of(
+                    strongest.is_some_and(|site| site.grade == Grade::Supported),
+                ));
+            };
+            let sites = (case.bugs.iter())
+                .filter(|(at, bug)| !bug.sites.is_empty() && bug.class(at) == Some(&class.id));
             let bugs: Vec<_> = sites.map(|(_, bug)| Some(bug)).collect();
-            Some(match examination.class(class).grade {
-                Grade::Supported => self.flag(&bugs),
-                _ => Call::Clear,
-            })
+            Some(if bugs.is_empty() { Call::Clear } else { self.flag(&bugs) })
         };
         Some(Answer { run: 1, calls: self.classes.iter().map(call).collect(), outdated: false })
     }
@@ -174,7 +176,7 @@ impl<'a> Caller<'a> {
         let rulings: Vec<Option<Ruling>> =
             telling(bugs.iter().flatten().copied(), self.workbench.store.rater());
         match () {
-            _ if bugs.is_empty() || bugs.iter().any(Option::is_none) => Call::Flagged,
+            _ if bugs.iter().any(Option::is_none) => Call::Flagged,
             _ if rulings.is_empty() => Call::SetAside,
             _ if all_rejected(&rulings) => Call::Rejected,
             _ => Call::Flagged,
@@ -204,7 +206,8 @@ impl<'a> Caller<'a> {
 
     /// From critics that were asked after the attempt, each one's last.
     fn later_scores(&self, claim: &Claim) -> Option<Scores> {
-        let acts = self.workbench.ledger.acts_on(&self.contract.path);
+        let paths = self.workbench.paths_of(&self.contract.path);
+        let acts = paths.flat_map(|path| self.workbench.ledger.acts_on(path));
         let critiques = acts.filter_map(|(_, act)| match act {
             Act::Critique(subject, critique) if subject.fingerprint == claim.fingerprint => {
                 Some((&critique.critic, critique))

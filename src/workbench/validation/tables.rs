@@ -33,7 +33,6 @@ struct Grid {
     table: Table,
     for_programs: bool,
     system: String,
-    is_empty: bool,
 }
 
 impl Grid {
@@ -47,7 +46,7 @@ impl Grid {
             }
         }
         let table = Table::new(key, all).titled(title);
-        Self { table, for_programs, system: String::new(), is_empty: true }
+        Self { table, for_programs, system: String::new() }
     }
 
     fn row(&mut self, system: &str, name: &str, cells: impl IntoIterator<Item = Cell>) {
@@ -61,7 +60,6 @@ impl Grid {
             false => vec![format!("  {name}").into()],
         };
         self.table.row(lead.into_iter().chain(cells));
-        self.is_empty = false;
     }
 
     fn counts(&mut self, system: &str, name: &str, counts: Counts) {
@@ -101,7 +99,7 @@ impl Workbench {
                 Kind::Analyzers => self.analyzers_table(&estimates, format)?,
                 Kind::Agreement => self.agreement_table(systems, format)?,
             };
-            tables.extend((grid.for_programs || !grid.is_empty).then_some(grid.table));
+            tables.extend((grid.for_programs || !grid.table.is_empty()).then_some(grid.table));
         }
         Ok(tables)
     }

@@ -73,6 +73,15 @@ fn the_rules_are_judged_like_any_system() {
 }
 
 #[test]
+fn a_reassigned_site_claims_its_new_class() {
+    let mut lab = Lab::dataset();
+    let amendment = Amendment { class: Some(UN.into()), ..Amendment::default() };
+    lab.workbench.amend(&lab.subject("Bank", 8), amendment).unwrap();
+    let rules = lab.row("rules", "rules", "--truth mine");
+    assert!(rules["classes"][RE]["tp"] == 0.0 && rules["classes"][RE]["fn"] == 1.0, "{rules}");
+}
+
+#[test]
 fn a_confirmation_outranks_the_dataset_under_mine_only() {
     let mut lab = Lab::dataset();
     lab.say("a", 1, "Shelf", &[(RE, 5)]);
@@ -178,6 +187,17 @@ fn a_renamed_file_keeps_its_scores() {
     std::fs::rename(lab.home.path("set/Shelf.sol"), lab.home.path("set/Moved.sol")).unwrap();
     lab.workbench.reload().unwrap();
     assert_eq!(lab.mine("a"), "1 0 – –");
+}
+
+#[test]
+fn an_attempt_under_a_new_name_replaces_the_findings_under_the_old() {
+    let mut lab = Lab::project();
+    lab.say("a", 1, "Shelf", &[(RE, 5)]);
+    std::fs::rename(lab.home.path("set/Shelf.sol"), lab.home.path("set/Moved.sol")).unwrap();
+    lab.workbench.reload().unwrap();
+    lab.say("a", 1, "Moved", &[(UN, 8)]);
+    let rows = lab.workbench.rows(&"Moved.sol".into()).unwrap();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row.finding.class.as_deref())), [Some(UN)]);
 }
 
 proptest! {
