@@ -7,7 +7,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{Examination, Outline, context, facts::Program};
+use super::{Examination, Outline, context, facts::Program, syntax::Unit};
 use crate::domain::{ContentHash, Contract, ContractPath, Imports, Language};
 
 /// Imports past these many files count as not found.
@@ -15,8 +15,13 @@ const MAX_FILES: usize = 500;
 
 pub struct Analyser {
     imports: Arc<dyn Imports>,
-    outlines: Mutex<HashMap<(ContentHash, bool), Arc<Outline>>>,
+    imported: Mutex<HashMap<(ContentHash, bool), Arc<Parsed>>>,
     examined: Mutex<HashMap<(ContractPath, ContentHash), Arc<Examination>>>,
+}
+
+struct Parsed {
+    outline: Arc<Outline>,
+    unit: Unit,
 }
 
 /// A parent or an interface that stands in another file.
@@ -30,7 +35,7 @@ pub struct Excerpt {
 impl Analyser {
     /// `imports` must keep giving the same files: after an edit, make a new analyser.
     pub fn new(imports: Arc<dyn Imports>) -> Self {
-        Self { imports, outlines: Mutex::default(), examined: Mutex::default() }
+        Self { imports, imported: Mutex::default(), examined: Mutex::default() }
     }
 
     pub fn examine(&self, contract: &Contract) -> Arc<Examination> {
@@ -39,7 +44,7 @@ impl Analyser {
             return known.clone();
         }
         let files = self.files(contract);
-        let examination = Arc::new(Examination::new(files[0].1.clone(), &program(&files)));
+        let examination = Arc::new(Examination::new(files[0].1.outline.clone(), &program(&files)));
         self.examined.lock().entry(key).or_insert(examination).clone()
     }
 
@@ -53,31 +58,36 @@ impl Analyser {
             let text = file.lines(definition.span?).flat_map(|(_, line)| [line, "\n"]).collect();
             Some(Excerpt { path: file.path.clone(), name: definition.name.clone(), text })
         };
-        context::needed(&files[0].1, &program).into_iter().filter_map(excerpt).collect()
+        context::needed(&files[0].1.outline, &program).into_iter().filter_map(excerpt).collect()
     }
 
-    fn outline(&self, contract: &Contract) -> Arc<Outline> {
+    /// Only a file that others import is worth keeping.
+    fn parse(&self, contract: &Contract, keep: bool) -> Arc<Parsed> {
         let key = (contract.content.clone(), contract.language() == Language::Vyper);
-        if let Some(known) = self.outlines.lock().get(&key) {
+        if let Some(known) = self.imported.lock().get(&key) {
             return known.clone();
         }
-        let outline = Arc::new(Outline::of(contract));
-        self.outlines.lock().entry(key).or_insert(outline).clone()
+        let (outline, unit) = Outline::with_tree(contract);
+        let parsed = Arc::new(Parsed { outline: Arc::new(outline), unit });
+        if keep { self.imported.lock().entry(key).or_insert(parsed).clone() } else { parsed }
     }
 
     /// The contract, then all that it imports, nearest first.
-    fn files(&self, contract: &Contract) -> Vec<(Contract, Arc<Outline>)> {
-        let mut files = vec![(contract.clone(), self.outline(contract))];
+    fn files(&self, contract: &Contract) -> Vec<(Contract, Arc<Parsed>)> {
+        let mut files = vec![(contract.clone(), self.parse(contract, false))];
         let mut seen = HashSet::from([contract.path.clone()]);
         let mut next = 0;
-        while let Some((file, outline)) = files.get(next).cloned() {
-            let imports = outline.unit.imports.iter();
+        while let Some((file, parsed)) = files.get(next).cloned() {
+            let imports = parsed.unit.imports.iter();
             for imported in
                 imports.filter_map(|import| self.imports.resolve(&file.path, &import.path))
             {
-                if files.len() < MAX_FILES && seen.insert(imported.path.clone()) {
-                    let outline = self.outline(&imported);
-                    files.push((imported, outline));
+                if files.len() == MAX_FILES {
+                    return files;
+                }
+                if seen.insert(imported.path.clone()) {
+                    let parsed = self.parse(&imported, true);
+                    files.push((imported, parsed));
                 }
             }
             next += 1;
@@ -86,6 +96,6 @@ impl Analyser {
     }
 }
 
-fn program(files: &[(Contract, Arc<Outline>)]) -> Program<'_> {
-    Program::new(&Vec::from_iter(files.iter().map(|(_, outline)| &outline.unit)))
+fn program(files: &[(Contract, Arc<Parsed>)]) -> Program<'_> {
+    Program::new(&Vec::from_iter(files.iter().map(|(_, parsed)| &parsed.unit)))
 }

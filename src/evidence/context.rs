@@ -7,9 +7,9 @@ use indexmap::IndexSet;
 use super::{
     Outline,
     facts::{Member, Program},
-    syntax::{DefinitionKind, Function, FunctionKind},
+    syntax::{self, DefinitionKind, Function, FunctionKind, Unit},
 };
-use crate::domain::Span;
+use crate::domain::{Language, Span};
 
 /// A function, with what is needed to read it alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +32,11 @@ pub fn needed(outline: &Outline, program: &Program) -> IndexSet<usize> {
 }
 
 pub fn slices(outline: &Outline) -> Vec<Slice> {
-    let program = Program::new(&[&outline.unit]);
+    let unit = match outline.language {
+        Language::Solidity => syntax::parse(&outline.tokens),
+        Language::Vyper => Unit::default(),
+    };
+    let program = Program::new(&[&unit]);
     let owners = program
         .own()
         .flat_map(|scope| program.definition(scope).functions.iter().map(move |f| (scope, f)));

@@ -9,7 +9,7 @@ use std::{
 use super::{
     Outline, Slice, context,
     facts::{Facts, Gap, Model, Program},
-    rules::{Hit, Possible, RULES, Rule},
+    rules::{Hit, RULES, Rule},
 };
 use crate::domain::{Class, Evidence, Finding, Grade, Language, Place, Severity, Span, Taxonomy};
 
@@ -31,7 +31,7 @@ pub struct Site {
     pub grade: Grade,
     /// Ascending.
     pub lines: Vec<u32>,
-    pub reason: String,
+    pub reason: &'static str,
     pub place: Place,
     pub severity: Severity,
 }
@@ -40,22 +40,24 @@ pub struct Site {
 #[derive(Debug)]
 struct Results {
     rule: Rule,
-    /// The strongest first.
+    /// The strongest of all, then those that are the strongest in some function.
     hits: Vec<Hit>,
     sites: Vec<Site>,
+    /// Whether any hit leaves a claim standing in the grounded view.
+    stands: bool,
     /// For each function, by its first line, the strongest hit that concerns it.
     strongest: HashMap<u32, usize>,
 }
 
 impl Site {
     pub fn evidence(&self) -> Evidence {
-        Evidence { grade: self.grade, lines: self.lines.clone(), reason: self.reason.clone() }
+        Evidence { grade: self.grade, lines: self.lines.clone(), reason: self.reason.into() }
     }
 
     /// The site as a claim of its class.
     pub fn finding(&self, class: &Class) -> Finding {
         let (id, place) = (Some(class.id.clone()), self.place.clone());
-        let finding = Finding::new(id, class.short(), place, &self.reason);
+        let finding = Finding::new(id, class.short(), place, self.reason);
         Finding { severity: Some(self.severity), ..finding }
     }
 }
@@ -149,14 +151,9 @@ impl Examination {
 
     /// Whether the grounded view leaves a system's claim of this class standing.
     ///
-    /// A possible claim stands if some code was not understood, and otherwise as its rule says.
+    /// A possible claim stands if some code was not understood, or if its whole pattern is there.
     pub fn keeps(&self, class: &Class) -> bool {
-        let Some(results) = self.results(class) else { return true };
-        match results.sites.first().map(|site| site.grade) {
-            Some(Grade::Supported) => true,
-            Some(_) if results.rule.possible == Possible::Kept => true,
-            _ => self.gap.is_some(),
-        }
+        self.gap.is_some() || self.results(class).is_none_or(|results| results.stands)
     }
 
     pub fn slices(&self) -> Vec<Slice> {
@@ -188,15 +185,21 @@ impl Results {
         let mut hits: Vec<_> = found.collect();
         // Lines would tie or not by the file's layout, so equals keep the order in which they were found.
         hits.sort_by_key(|hit| Reverse((hit.grade, hit.severity)));
-        let mut strongest = HashMap::new();
-        for (index, hit) in hits.iter().enumerate() {
+        let stands = hits.iter().any(|hit| hit.stands);
+        let (sites, mut strongest, mut kept) = (sites(&hits, outline), HashMap::new(), Vec::new());
+        for hit in hits {
+            let known = strongest.len();
             for function in
                 hit.lines.iter().chain(&hit.via).filter_map(|&line| outline.function_at(line))
             {
-                strongest.entry(function.span.first).or_insert(index);
+                strongest.entry(function.span.first).or_insert(kept.len());
+            }
+            if kept.is_empty() || strongest.len() > known {
+                kept.push(Hit { via: Vec::new(), ..hit });
             }
         }
-        Self { rule, sites: sites(&hits, outline), hits, strongest }
+        kept.shrink_to_fit();
+        Self { rule, sites, stands, hits: kept, strongest }
     }
 
     fn without_site(&self, cleared: Option<&Hit>, gap: Option<(u32, Gap)>) -> Evidence {
@@ -220,6 +223,7 @@ fn in_this_file(hit: Hit, model: &Model) -> Hit {
             line: Some(model.line),
             lines: vec![model.line],
             via: Vec::new(),
+            ..hit
         },
         _ => hit,
     }
@@ -242,7 +246,7 @@ fn sites(hits: &[Hit], outline: &Outline) -> Vec<Site> {
             grade: hit.grade,
             place: outline.place(spans.map(Span::line).collect()),
             lines: Vec::from_iter(lines),
-            reason: hit.reason.into(),
+            reason: hit.reason,
             severity: hit.severity,
         }
     };

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Entry, Event, Head, Model, Source, Trace, Value, model::Cell};
+use super::{Call, Entry, Event, Head, Model, Source, Trace, Value, model::Cell};
 use crate::evidence::syntax::Operator;
 
 /// The least restricted comes first.
@@ -27,12 +27,13 @@ impl Model {
     pub fn access(&self, trace: &Trace, event: &Event) -> Access {
         let is_trusted =
             |place: &&Value| place.cell().is_none_or(|cell| !self.unguarded.contains(&cell));
-        let mut checks = trace.holding(event).filter_map(|condition| self.authorities(condition));
+        let mut checks = self.checks(trace, event);
         if trace.entry == Entry::Deployment || checks.any(|places| places.iter().all(is_trusted)) {
             Access::Privileged
         } else if trace.is_obscure {
             Access::Unknown
-        } else if trace.holding(event).any(ties_to_caller) {
+        } else if trace.holding(event).any(|holds| ties_to_caller(holds) && !trace.is_hollow(holds))
+        {
             Access::Holder
         } else {
             Access::Anyone
@@ -81,7 +82,17 @@ impl Model {
     }
 
     pub fn checks_caller(&self, trace: &Trace, event: &Event) -> bool {
-        trace.holding(event).any(|condition| self.authorities(condition).is_some())
+        self.checks(trace, event).next().is_some()
+    }
+
+    /// The [`Self::authorities`] of each check on the caller that guards an event.
+    pub fn checks<'t>(
+        &self,
+        trace: &'t Trace,
+        event: &'t Event,
+    ) -> impl Iterator<Item = Vec<&'t Value>> {
+        (trace.holding(event))
+            .filter_map(|holds| self.authorities(holds).filter(|_| !trace.is_hollow(holds)))
     }
 
     pub(super) fn find_unguarded(&self) -> HashSet<Cell> {
@@ -101,6 +112,32 @@ impl Model {
 }
 
 impl Trace {
+    /// Whether a check takes the word of an account that the caller names, and that is not
+    /// otherwise concerned; or only asks that paying or calling the caller went well.
+    pub fn is_hollow(&self, condition: &Value) -> bool {
+        let serves_caller = |call: &Call| {
+            let takes =
+                call.transfer().is_some_and(|(from, ..)| from.is_some_and(Value::is_caller));
+            call.target.is_caller() || (!takes && call.recipient().is_some_and(Value::is_caller))
+        };
+        let witness = |side: &Value| {
+            let witness = match side.term() {
+                (Head::Outcome(_), [target, ..]) => target,
+                _ => side,
+            };
+            matches!(witness.head(), Head::Input { .. }) && !self.subjects.contains(witness)
+        };
+        match condition.head() {
+            Head::Binary(Operator::Equal) => {
+                condition.compared().any(|(one, other)| one.is_caller() && witness(other))
+            }
+            &Head::Outcome(call) => {
+                witness(condition) || self.events[call].call().is_some_and(serves_caller)
+            }
+            _ => false,
+        }
+    }
+
     /// Whether it requires a variable to be unset and then sets it, as an initialiser does.
     pub fn runs_once(&self, event: &Event) -> bool {
         let is_set = |place: &Value| {

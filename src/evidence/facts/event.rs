@@ -1,8 +1,8 @@
 //! What happens when a function runs, with its modifiers and internal calls inlined.
 
-use std::rc::Rc;
+use std::{collections::HashSet, rc::Rc};
 
-use super::value::{Source, Value};
+use super::value::{Head, Source, Value};
 use crate::evidence::syntax::{Name, Operator, Type};
 
 /// One way into a contract, and all that it can do.
@@ -23,6 +23,10 @@ pub struct Trace {
     pub ends: Option<Known>,
     /// The places that it may have written by then, with their values.
     pub leaves: Vec<(Value, Value)>,
+    /// The inputs that say whose entry it writes, or whom a call concerns.
+    pub subjects: HashSet<Value>,
+    /// The results of calls that a loop assigns, as they are, to a variable.
+    pub overwritten: Vec<Value>,
     /// The first tokens of the functions of this file that it runs.
     pub covers: Vec<usize>,
 }
@@ -51,6 +55,8 @@ pub struct Event {
     pub after: Rc<Vec<usize>>,
     /// The innermost loop around it.
     pub within: Option<usize>,
+    /// Whether it is on a branch that seems unable to run.
+    pub is_unlikely: bool,
 }
 
 #[derive(Debug)]
@@ -63,6 +69,8 @@ pub enum What {
         value: Value,
         bits: u16,
     },
+    /// A conversion of a signed integer to an unsigned one.
+    Unsign(Value),
     /// A branch or a `require`. Unless `required` holds, the transaction reverts.
     Test {
         condition: Value,
@@ -98,6 +106,8 @@ pub struct Call {
     pub outcome: Value,
     /// Whether the callee has the gas and the right to change state.
     pub yields_control: bool,
+    /// Whether it is declared to change nothing. Before 0.5 it may still yield control.
+    pub is_view: bool,
     /// What this transaction has certainly stored by then, as places and values.
     pub stored: Vec<(Value, Value)>,
 }
@@ -176,6 +186,32 @@ impl Gap {
     }
 }
 
+impl Arithmetic {
+    /// Whether it reduces its left side to a range: a remainder, or a mask of a few bits.
+    pub fn is_reduction(&self) -> bool {
+        match (self.operator, self.right.as_number()) {
+            // `% 2**32` only makes a time fit its variable.
+            (Operator::Remainder, Some(range)) if self.left.is(Source::Timestamp) => {
+                range < 2f64.powi(32)
+            }
+            (Operator::Remainder, _) | (Operator::Mask, Some(..256.0)) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether such a reduction gives the time of day, or the place in a period.
+    pub fn is_calendar(&self) -> bool {
+        let is_plain = self.left.nodes().all(|node| *node.head() != Head::Hash);
+        let has = |operator| self.left.operands(operator).is_some();
+        is_plain
+            && (has(Operator::Divide)
+                || self
+                    .right
+                    .as_number()
+                    .map_or(has(Operator::Subtract), |period| period % 60.0 == 0.0))
+    }
+}
+
 impl CallKind {
     /// Whether it reports failure by returning false.
     pub fn is_low_level(self) -> bool {
@@ -191,13 +227,49 @@ impl Call {
 
     /// Who gets the tokens, if it is a transfer of ERC-20, ERC-721, ERC-777 or ERC-1155.
     pub fn recipient(&self) -> Option<&Value> {
-        let position = match (&*self.name, self.arguments.len()) {
-            _ if !matches!(self.kind, CallKind::Function { .. } | CallKind::Tried) => return None,
-            ("transfer" | "safeTransfer" | "send", 2..) => 0,
-            ("transferFrom" | "safeTransferFrom" | "safeBatchTransferFrom", 3..) => 1,
+        self.transfer().map(|(_, to, _)| to)
+    }
+
+    /// For such a transfer: whose tokens, if it says, who gets them, and how many or which.
+    pub fn transfer(&self) -> Option<(Option<&Value>, &Value, &Value)> {
+        let (name, arguments) = match self.kind {
+            CallKind::Function { .. } | CallKind::Tried => (&*self.name, self.arguments.as_slice()),
+            CallKind::Raw => self.encoded()?,
             _ => return None,
         };
-        self.arguments.get(position)
+        match (name, arguments) {
+            ("transfer" | "safeTransfer" | "send", [to, amount, ..]) => Some((None, to, amount)),
+            (
+                "transferFrom" | "safeTransferFrom" | "safeBatchTransferFrom",
+                [from, to, amount, ..],
+            ) => Some((Some(from), to, amount)),
+            _ => None,
+        }
+    }
+
+    /// The function and arguments in a low-level call's data, as `abi.encodeCall` and its like make it.
+    fn encoded(&self) -> Option<(&str, &[Value])> {
+        let (Head::Mix, [selector, rest @ ..]) = self.arguments.first()?.term() else {
+            return None;
+        };
+        let name = selector.nodes().find_map(|node| match node.head() {
+            Head::Field(name) | Head::Symbol(name) if &**name != "selector" => {
+                name.split('(').next()
+            }
+            _ => None,
+        })?;
+        match rest {
+            [tuple] if matches!(tuple.head(), Head::Record(_)) => Some((name, tuple.term().1)),
+            _ => Some((name, rest)),
+        }
+    }
+
+    /// Who is paid, and how much, in ether or in tokens.
+    pub fn payment(&self) -> Option<(&Value, &Value)> {
+        let ether = self.amount.as_ref().filter(|_| self.pays());
+        (ether.map(|amount| (&self.target, amount)))
+            .or_else(|| self.transfer().map(|(_, to, amount)| (to, amount)))
+            .filter(|(to, _)| *to.head() != Head::This)
     }
 
     pub fn moves_tokens(&self) -> bool {
@@ -243,6 +315,14 @@ impl Event {
         }
     }
 
+    pub(super) fn subjects(&self) -> impl Iterator<Item = &Value> {
+        let keys = self.write().into_iter().flat_map(|write| write.place.keys());
+        let calls = self.call().into_iter().filter(|_| self.is_effect());
+        keys.chain(calls.flat_map(|call| call.arguments.iter().chain([&call.target])))
+            .flat_map(Value::nodes)
+            .filter(|node| matches!(node.head(), Head::Input { .. }))
+    }
+
     /// Whether ether leaves the contract.
     pub fn pays(&self) -> bool {
         matches!(self.what, What::Destroy) || self.call().is_some_and(Call::pays)
@@ -250,7 +330,9 @@ impl Event {
 
     /// Whether it changes anything, here or in another contract.
     pub fn is_effect(&self) -> bool {
-        self.pays() || self.write().is_some() || self.call().is_some_and(|call| call.yields_control)
+        self.pays()
+            || self.write().is_some()
+            || self.call().is_some_and(|call| call.yields_control && !call.is_view)
     }
 }
 
@@ -281,6 +363,26 @@ impl Trace {
             .any(|value| value.sources().has(Source::Payment))
     }
 
+    /// Whether the caller neither pays, nor hands over tokens, nor has anything taken from them.
+    pub fn is_one_sided(&self) -> bool {
+        let takes = |event: &Event| match &event.what {
+            What::Write(write) => {
+                write.place.is_callers_entry() && write.value.operands(Operator::Subtract).is_some()
+            }
+            What::Call(call) => {
+                let is_named =
+                    |argument: &Value| argument.is_caller() && Some(argument) != call.recipient();
+                event.is_effect()
+                    && (call.arguments.iter().any(is_named)
+                        || call
+                            .transfer()
+                            .is_some_and(|(from, ..)| from.is_some_and(Value::is_caller)))
+            }
+            _ => false,
+        };
+        !self.uses_payment() && !self.events.iter().any(takes)
+    }
+
     /// Whether some of its own statements were not followed.
     pub fn is_unparsed(&self) -> bool {
         self.events.iter().any(|event| matches!(event.gap(), Some(Gap::Unparsed | Gap::Budget)))
@@ -298,6 +400,11 @@ impl Trace {
     /// The loops around an event, innermost first.
     pub fn loops(&self, event: &Event) -> impl Iterator<Item = usize> {
         std::iter::successors(event.within, |&index| self.events[index].within)
+    }
+
+    /// The events inside the loop at `index`.
+    pub fn body(&self, index: usize) -> impl Iterator<Item = &Event> {
+        self.events[index + 1..].iter().take_while(move |inner| inner.within >= Some(index))
     }
 
     /// Whether the transaction reverts if this call fails.

@@ -11,6 +11,7 @@ impl Value {
             return folded;
         }
         match (operator, left.head(), right.head()) {
+            (Add | Subtract, ..) if right.as_number() == Some(0.0) => left,
             (Greater, ..) => Self::binary(Less, right, left),
             (AtLeast, ..) => Self::binary(AtMost, right, left),
             (Equal | Unequal, Head::Symbol(a), Head::Symbol(b)) => {

@@ -11,6 +11,8 @@ const MAX_USES: usize = 32;
 #[derive(Default)]
 pub struct Trust<'m> {
     uses: HashMap<Cell, Vec<Trusted<'m>>>,
+    /// Whether a check on the caller reserves anything for an administrator.
+    has_administrator: bool,
 }
 
 pub struct Trusted<'m> {
@@ -29,6 +31,8 @@ pub enum Role {
     Beneficiary,
     /// Callers spend from it.
     Balance,
+    /// It sets a price or an amount, or names a contract that is called.
+    Setting,
 }
 
 impl<'m> Trust<'m> {
@@ -36,13 +40,15 @@ impl<'m> Trust<'m> {
         let mut trust = Self::default();
         for trace in model.functions() {
             let mut seen = HashSet::new();
+            let is_one_sided = trace.is_one_sided();
             // A modifier that nothing uses still says what was meant to be protected.
             let is_idle =
                 |event: &Event| trace.entry == Entry::Dormant && event.condition().is_some();
             for event in trace.events.iter().filter(|event| event.is_effect() || is_idle(event)) {
-                let guard = Role::Guard { weighty: is_weighty(event) };
-                let places = trace.holding(event).filter_map(|holds| model.authorities(holds));
-                for place in places.flatten().filter(|&place| seen.insert((place, guard))) {
+                let guard = Role::Guard { weighty: is_weighty(event, is_one_sided) };
+                let places = model.checks(trace, event).flatten();
+                for place in places.filter(|&place| seen.insert((place, guard))) {
+                    trust.has_administrator |= place.keys().next().is_none();
                     trust.add(guard, place, test_of(trace, place).unwrap_or(event));
                 }
                 match &event.what {
@@ -54,6 +60,9 @@ impl<'m> Trust<'m> {
                     }
                     _ => {}
                 }
+            }
+            for event in &trace.events {
+                settings(event).for_each(|place| trust.add(Role::Setting, place, event));
             }
         }
         trust
@@ -72,7 +81,10 @@ impl<'m> Trust<'m> {
     /// The uses that a write could turn to its caller's advantage.
     pub fn subverted_by(&self, write: &Write) -> impl Iterator<Item = &Trusted<'m>> {
         let uses = write.place.cell().and_then(|cell| self.uses.get(&cell));
-        uses.into_iter().flatten().filter(move |trusted| trusted.is_subverted_by(write))
+        // Where nobody administers anything, an open setter may be meant.
+        (uses.into_iter().flatten())
+            .filter(|trusted| self.has_administrator || trusted.role != Role::Setting)
+            .filter(move |trusted| trusted.is_subverted_by(write))
     }
 }
 
@@ -83,11 +95,11 @@ impl Trusted<'_> {
         let Write { place, value, .. } = write;
         let is_single = self.place.keys().next().is_none();
         match self.role {
-            Role::Guard { weighty } if self.place.is_callers_entry() => {
+            Role::Guard { .. } if self.place.is_callers_entry() => {
                 // An entry under two accounts, such as an operator's approval, is the first one's to give.
                 let is_own_grant = place.keys().filter(|key| is_account(key)).count() > 1
                     && place.is_callers_entry();
-                weighty && !is_own_grant && !value.is_zero() && place.keys().any(is_account)
+                !is_own_grant && !value.is_zero() && place.keys().any(is_account)
             }
             Role::Guard { .. } if is_single => is_account(value),
             // A list of administrators, as opposed to records that each have an owner.
@@ -96,7 +108,9 @@ impl Trusted<'_> {
                     *self.place.head() == Head::Index && !self.place.keys().any(is_account);
                 weighty && is_list && is_account(value)
             }
-            Role::Beneficiary => is_single && matches!(value.head(), Head::Input { .. }),
+            Role::Beneficiary | Role::Setting => {
+                is_single && matches!(value.head(), Head::Input { .. })
+            }
             Role::Balance => {
                 let changes = value
                     .chain(Operator::Add)
@@ -110,14 +124,38 @@ impl Trusted<'_> {
     }
 }
 
-fn is_weighty(event: &Event) -> bool {
+fn is_weighty(event: &Event, is_one_sided: bool) -> bool {
+    let is_input = |value: &Value| matches!(value.head(), Head::Input { .. });
     match &event.what {
-        What::Write(write) => !write.place.is_callers_entry() && !write.accumulates(),
-        What::Call(call) => {
-            call.amount.iter().any(|amount| !amount.places().any(Value::is_callers_entry))
+        What::Write(write) => {
+            let mints = is_one_sided && write.value.chain(Operator::Add).into_iter().any(is_input);
+            !write.place.is_callers_entry() && (!write.accumulates() || mints)
         }
+        What::Call(call) => match call.transfer() {
+            Some((None, _, amount)) => is_one_sided && is_input(amount),
+            _ => call.amount.iter().any(|amount| !amount.places().any(Value::is_callers_entry)),
+        },
         _ => true,
     }
+}
+
+/// The variables that decide what an event pays, charges, credits or calls.
+fn settings(event: &Event) -> impl Iterator<Item = &Value> {
+    let values = match &event.what {
+        What::Call(call) => [Some(&call.target), call.payment().map(|(_, amount)| amount)],
+        What::Write(write) if write.accumulates() && write.place.is_callers_entry() => {
+            [Some(&write.value), None]
+        }
+        What::Test { required: Some(price), .. } if price.sources().has(Source::Payment) => {
+            [Some(price), None]
+        }
+        _ => [None, None],
+    };
+    values
+        .into_iter()
+        .flatten()
+        .flat_map(Value::places)
+        .filter(|place| place.keys().next().is_none())
 }
 
 fn test_of<'m>(trace: &'m Trace, place: &Value) -> Option<&'m Event> {

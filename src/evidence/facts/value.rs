@@ -67,7 +67,7 @@ pub enum Slot {
         definition: usize,
         index: usize,
     },
-    /// Reached by a storage pointer of this type, whose target is not known.
+    /// Reached by a storage pointer to no declared variable: named by its slot, or else its type.
     Pointed(Name),
 }
 
@@ -186,6 +186,11 @@ impl Value {
         (&self.0.head, &self.0.parts)
     }
 
+    /// Equal values have the same.
+    pub fn identity(&self) -> u64 {
+        self.0.identity
+    }
+
     pub fn head(&self) -> &Head {
         &self.0.head
     }
@@ -270,6 +275,11 @@ impl Value {
             node.slot().is_none() && !matches!(node.head(), Head::Outcome(_) | Head::Balance)
         };
         self.nodes_through(enter).filter(|node| node.slot().is_some())
+    }
+
+    /// Whether it differs from one round of a loop to the next.
+    pub fn varies(&self) -> bool {
+        self.nodes().any(|node| matches!(node.head(), Head::Varying(_)))
     }
 
     pub fn is_length(&self) -> bool {

@@ -15,8 +15,6 @@ pub struct Outline {
     pub(super) language: Language,
     lines: u32,
     functions: Vec<Function>,
-
-    pub(super) unit: Unit,
     anchors: OnceLock<Vec<Anchor>>,
     whole: OnceLock<Arc<str>>,
     searchable: OnceLock<quote::Searchable>,
@@ -35,6 +33,11 @@ pub struct Function {
 
 impl Outline {
     pub fn of(contract: &Contract) -> Self {
+        Self::with_tree(contract).0
+    }
+
+    /// The tree is several times the size of the outline, so it is not kept in it.
+    pub(super) fn with_tree(contract: &Contract) -> (Self, Unit) {
         let language = contract.language();
         let tokens = Tokens::of(contract.text.clone(), language);
         let (functions, unit) = match language {
@@ -44,16 +47,16 @@ impl Outline {
                 (functions(&unit), unit)
             }
         };
-        Self {
+        let outline = Self {
             tokens,
             language,
             lines: contract.text.lines().count() as u32,
             functions,
-            unit,
             anchors: OnceLock::new(),
             whole: OnceLock::new(),
             searchable: OnceLock::new(),
-        }
+        };
+        (outline, unit)
     }
 
     /// In the order of the file.

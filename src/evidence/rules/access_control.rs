@@ -1,14 +1,14 @@
 //! Access control (SWC-105, 106, 112, 115, 118, 124): someone can do what only another should.
 //!
 //! - Supported: anyone can rewrite what a check on the caller relies on, replace a beneficiary, set
-//!   a balance, destroy the contract, run code of their choice in it, take its ether, or write
-//!   anywhere in its storage; or `tx.origin` authorises a call.
+//!   a balance or a price, destroy the contract, run code of their choice in it, take its ether or
+//!   tokens, or write anywhere in its storage; or `tx.origin` authorises a call.
 //! - Possible: anyone can change something that is not their own, without paying or holding anything.
 //! - Refuted: every effect needs privilege, is paid for, or is tied to the caller's own account.
 
-use super::{Hit, Possible, Rule, tx_origin};
+use super::{Hit, Rule, tx_origin};
 use crate::{
-    domain::Severity,
+    domain::{Grade, Severity},
     evidence::{
         facts::{
             Access, Call, CallKind, Entry, Event, Head, Model, Role, Source, Trace, Trust, Value,
@@ -22,7 +22,6 @@ pub const RULE: Rule = Rule {
     name: "access_control",
     find,
     absent: "every effect needs privilege, is paid for, or is tied to the caller's own account",
-    possible: Possible::Dropped,
 };
 
 /// An effect that needs no check on the caller.
@@ -32,21 +31,29 @@ struct Effect<'m> {
     event: &'m Event,
     access: Access,
     is_paid: bool,
+    is_one_sided: bool,
+    /// Whether it is all that its function does.
+    is_alone: bool,
 }
 
 fn find(model: &Model) -> Vec<Hit> {
     let trust = Trust::of(model);
     let mut hits = tx_origin::find(model);
+    hits.iter_mut().for_each(|hit| hit.stands = hit.grade == Grade::Supported);
     for trace in model
         .traces
         .iter()
         .filter(|trace| trace.entry == Entry::Transaction && trace.ends.is_some())
     {
-        let is_paid = trace.uses_payment();
-        for event in trace.events.iter().filter(|event| event.is_effect()) {
+        let (is_paid, is_one_sided) = (trace.uses_payment(), trace.is_one_sided());
+        let effects =
+            || trace.events.iter().filter(|event| event.is_effect() || event.gap().is_some());
+        let is_alone = effects().count() == 1;
+        for event in effects().filter(|event| event.is_effect()) {
             if !model.checks_caller(trace, event) {
+                let access = model.access(trace, event);
                 let effect =
-                    Effect { model, trace, event, access: model.access(trace, event), is_paid };
+                    Effect { model, trace, event, access, is_paid, is_one_sided, is_alone };
                 hits.extend(effect.judge(&trust));
             } else if model.access(trace, event).is_open() && has_one_owner(model, trace, event) {
                 hits.push(Hit::possible(
@@ -61,8 +68,7 @@ fn find(model: &Model) -> Vec<Hit> {
 
 /// Whether a single variable names who may call, as opposed to a role or a record's owner.
 fn has_one_owner(model: &Model, trace: &Trace, event: &Event) -> bool {
-    let mut places = trace.holding(event).filter_map(|holds| model.authorities(holds)).flatten();
-    places.any(|place| place.keys().next().is_none())
+    model.checks(trace, event).flatten().any(|place| place.keys().next().is_none())
 }
 
 impl Effect<'_> {
@@ -73,8 +79,10 @@ impl Effect<'_> {
                 .or_else(|| self.resize(write))
                 .or_else(|| self.meddling(write)),
             What::Call(call) if call.kind == CallKind::Delegate => Some(self.delegation(call)),
-            What::Call(call) if call.pays() => self.payout(call),
-            What::Call(_) => self.if_unpaid("anyone can make the contract call another"),
+            What::Call(call) => match call.payment() {
+                Some((to, amount)) => self.payout(call, to, amount),
+                None => self.relay(call),
+            },
             _ => Some(self.unless_gated(Severity::Critical, "anyone can destroy the contract")),
         }
     }
@@ -94,15 +102,24 @@ impl Effect<'_> {
         };
         if self.access != Access::Anyone
             || self.trace.runs_once(self.event)
-            || self.trace.holding(self.event).any(gates)
+            || self.conditions().any(gates)
         {
-            return Hit::possible(
+            return Hit::plausible(
                 self.event,
                 "a privileged effect has conditions, but none that names who may call",
             )
             .at(self.trace.line);
         }
         self.supported(severity, reason)
+    }
+
+    /// What must hold for it to happen, other than its own success and checks that prove nothing.
+    fn conditions(&self) -> impl Iterator<Item = &Value> {
+        let outcome = self.event.call().map(|call| &call.outcome);
+        let is_own = move |holds: &Value| outcome.is_some_and(|outcome| holds.mentions(outcome));
+        self.trace
+            .holding(self.event)
+            .filter(move |holds| !is_own(holds) && !self.trace.is_hollow(holds))
     }
 
     fn supported(&self, severity: Severity, reason: &'static str) -> Hit {
@@ -112,11 +129,20 @@ impl Effect<'_> {
     }
 
     fn takeover(&self, trust: &Trust, write: &Write) -> Option<Hit> {
-        let trusted = trust
-            .subverted_by(write)
-            .find(|trusted| trusted.role != Role::Balance || self.is_one_sided())?;
+        let applies = |role| match role {
+            Role::Balance => self.is_gift(),
+            Role::Setting => {
+                self.is_alone && self.conditions().all(|holds| !holds.sources().has(Source::State))
+            }
+            _ => true,
+        };
+        let uses = trust.subverted_by(write).filter(|trusted| applies(trusted.role));
+        let trusted = uses.min_by_key(|trusted| trusted.role == Role::Guard { weighty: false })?;
         let hit = match trusted.role {
-            Role::Guard { .. } if write.place.is_callers_entry() && write.ty != Type::Bool => {
+            Role::Guard { weighty }
+                if write.place.keys().next().is_some()
+                    && (!weighty || (write.place.is_callers_entry() && write.ty != Type::Bool)) =>
+            {
                 Hit::possible(self.event, "anyone can join those whom a check on the caller admits")
             }
             Role::Guard { .. } => self.unless_gated(
@@ -128,6 +154,10 @@ impl Effect<'_> {
                 Severity::High,
                 "anyone can replace an account that the contract pays or delegates to",
             ),
+            Role::Setting => self.unless_gated(
+                Severity::High,
+                "anyone can set a price, an amount or a contract that other functions rely on",
+            ),
             Role::Balance => self.unless_gated(
                 Severity::Critical,
                 "anyone can change a balance by any amount, and gives nothing for it",
@@ -136,19 +166,10 @@ impl Effect<'_> {
         Some(hit.with(trusted.event))
     }
 
-    /// Whether the caller neither pays, nor hands over tokens, nor has anything taken from them.
-    fn is_one_sided(&self) -> bool {
-        let debits_caller = |(_, write): (_, &Write)| {
-            write.place.is_callers_entry() && write.value.operands(Operator::Subtract).is_some()
-        };
-        self.access == Access::Anyone
-            && !self.is_paid
-            && !self
-                .trace
-                .events
-                .iter()
-                .any(|event| event.call().is_some() || event.gap().is_some())
-            && !self.trace.writes().any(debits_caller)
+    /// Whether nothing is asked in return, here or in another contract.
+    fn is_gift(&self) -> bool {
+        let leaves = |event: &Event| event.call().is_some() || event.gap().is_some();
+        self.access == Access::Anyone && self.is_one_sided && !self.trace.events.iter().any(leaves)
     }
 
     /// Before 0.6 a length can be assigned, and an array as long as storage overlaps all of it.
@@ -186,7 +207,7 @@ impl Effect<'_> {
         let is_input = write.value.sources().has(Source::Input);
         if write.place.is_callers_entry() && !write.accumulates() {
             None
-        } else if is_input && matches!(write.place.head(), Head::Slot(_)) && !write.accumulates() {
+        } else if is_input && write.place.keys().next().is_none() && !write.accumulates() {
             Some(Hit::possible(
                 self.event,
                 "a variable of the whole contract can be set without privilege",
@@ -225,27 +246,68 @@ impl Effect<'_> {
         }
     }
 
-    fn payout(&self, call: &Call) -> Option<Hit> {
-        let amount = call.amount.as_ref()?;
+    fn relay(&self, call: &Call) -> Option<Hit> {
+        let is_input = |value: &Value| matches!(value.head(), Head::Input { .. });
+        let holds_tokens =
+            || self.model.functions().flat_map(Trace::calls).any(|(_, call)| call.moves_tokens());
+        if call.kind == CallKind::Raw
+            && self.is_alone
+            && is_input(&call.target)
+            && matches!(call.arguments.as_slice(), [data] if is_input(data))
+            && !self.conditions().any(|holds| holds.sources().has(Source::State))
+            && holds_tokens()
+        {
+            let reason = "anyone can make any call in the name of a contract that handles tokens";
+            return Some(self.unless_gated(Severity::Critical, reason));
+        }
+        self.if_unpaid("anyone can make the contract call another")
+    }
+
+    fn payout(&self, call: &Call, to: &Value, amount: &Value) -> Option<Hit> {
         let by_anyone = || self.if_unpaid("anyone can make the contract pay");
-        let to_caller = call.target.sources().any(&[Source::Sender, Source::Origin, Source::Input]);
-        if !to_caller || self.is_paid || !self.access.is_open() {
+        let to_caller = to.sources().any(&[Source::Sender, Source::Origin, Source::Input]);
+        let from =
+            call.transfer().and_then(|(from, ..)| from).filter(|from| *from.head() != Head::This);
+        if !to_caller
+            || self.is_paid
+            || !self.access.is_open()
+            || from.is_some_and(Value::is_caller)
+        {
             return by_anyone();
         }
-        let holding = || self.trace.holding(self.event);
         let is_free = matches!(amount.head(), Head::Input { .. })
-            && !holding().any(|holds| limits(holds, amount));
+            && !self.conditions().any(|holds| limits(holds, amount));
         let is_inverted = |holds: &Value| {
             holds.ordered().is_some_and(|(held, asked)| asked == amount && held.is_callers_entry())
         };
-        let is_conditional = holding().any(|holds| holds.sources().has(Source::State));
-        if is_free && holding().any(is_inverted) {
-            Some(self.supported(Severity::Critical, "a caller can take more ether than they hold"))
-        } else if (is_free || amount.sources().has(Source::Balance)) && !is_conditional {
-            Some(self.unless_gated(Severity::Critical, "anyone can take the contract's ether"))
+        let is_all = amount.sources().has(Source::Balance)
+            || matches!(amount.term(), (Head::Outcome(_), [token, holder]) if *token == call.target && *holder.head() == Head::This);
+        let is_conditional = self.conditions().any(|holds| holds.sources().has(Source::State));
+        let is_bare =
+            !is_conditional && if call.pays() { self.is_one_sided } else { self.is_alone };
+        if is_free && self.conditions().any(is_inverted) {
+            Some(self.supported(Severity::Critical, "a caller can take more than they hold"))
+        } else if (is_free || is_all)
+            && (is_bare || (call.pays() && !is_conditional && self.trace.calls().count() == 1))
+        {
+            Some(self.unless_gated(
+                Severity::Critical,
+                match from {
+                    Some(_) => {
+                        "anyone can take the tokens that others have approved for the contract"
+                    }
+                    None if call.pays() => "anyone can take the contract's ether",
+                    None => "anyone can take the contract's tokens",
+                },
+            ))
+        } else if (is_free || is_all) && self.is_one_sided {
+            Some(Hit::possible(
+                self.event,
+                "a caller chooses what they are paid, and nothing is taken from them",
+            ))
         } else if !amount.is_callers_entry() {
             by_anyone()
-        } else if self.trace.writes().next().is_none() {
+        } else if self.is_alone {
             let reason =
                 "a caller's balance is paid out and never lowered, so it can be taken again";
             Some(self.supported(Severity::Critical, reason))

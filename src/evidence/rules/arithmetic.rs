@@ -7,7 +7,7 @@
 
 use std::collections::HashSet;
 
-use super::{Hit, Possible, Rule};
+use super::{Hit, Rule};
 use crate::{
     domain::Severity,
     evidence::{
@@ -20,7 +20,6 @@ pub const RULE: Rule = Rule {
     name: "arithmetic",
     find,
     absent: "there is no addition, subtraction or multiplication that could wrap round",
-    possible: Possible::Dropped,
 };
 
 fn find(model: &Model) -> Vec<Hit> {
@@ -30,11 +29,20 @@ fn find(model: &Model) -> Vec<Hit> {
         let matters = trace.entry == Entry::Transaction && !trace.read_only;
         for event in &trace.events {
             hits.extend(match &event.what {
-                What::Arithmetic(sum) if sum.operator != Remainder => {
-                    Some(judge(model, &checks, event, sum, matters))
+                What::Arithmetic(sum) if !matches!(sum.operator, Remainder | Mask) => {
+                    Some(judge(model, trace, &checks, event, sum, matters))
                 }
                 What::Narrow { value, bits } => {
                     narrowing(model, trace, &checks, event, value, *bits)
+                }
+                What::Unsign(value)
+                    if !event.known.iter().any(|holds| holds.mentions(value))
+                        && value.as_number().is_none() =>
+                {
+                    Some(Hit::possible(
+                        event,
+                        "a signed number is made unsigned with no test of its sign",
+                    ))
                 }
                 _ => None,
             });
@@ -43,9 +51,20 @@ fn find(model: &Model) -> Vec<Hit> {
     hits
 }
 
-fn judge(model: &Model, checks: &Checks, event: &Event, sum: &Arithmetic, matters: bool) -> Hit {
+fn judge(
+    model: &Model,
+    trace: &Trace,
+    checks: &Checks,
+    event: &Event,
+    sum: &Arithmetic,
+    matters: bool,
+) -> Hit {
     if sum.checked {
         return Hit::refuted(event, "from 0.8 the compiler reverts on overflow");
+    }
+    if let Some(test) = tested_once(trace, event, sum).filter(|_| matters && !checks.covers(sum)) {
+        let reason = "a loop subtracts in every round what was checked only once";
+        return Hit::supported(event, Severity::High, reason).with(test);
     }
     if fits(model, event, sum) || checks.covers(sum) {
         return Hit::refuted(event, "every operation is bounded or checked for overflow");
@@ -59,6 +78,23 @@ fn judge(model: &Model, checks: &Checks, event: &Event, sum: &Arithmetic, matter
         _ => "an unbounded value is multiplied with no check for overflow",
     };
     Hit::supported(event, Severity::High, reason)
+}
+
+/// The loop, where the only proof that a debit fits was made before it.
+fn tested_once<'t>(trace: &'t Trace, event: &Event, sum: &Arithmetic) -> Option<&'t Event> {
+    let Arithmetic { operator, left, right, result, .. } = sum;
+    let (index, round) = event.within.map(|index| (index, &trace.events[index]))?;
+    let is_proof = |holds: &&Value| holds.ordered() == Some((right, left));
+    let is_debit = |later: &Event| {
+        later.write().is_some_and(|write| write.place == *left && write.value == *result)
+    };
+    let is_repeated = |inner: &Event| matches!(&inner.what, What::Test { condition, .. } | What::Loop { condition: Some(condition) } if condition.mentions(left));
+    (*operator == Subtract
+        && !left.varies()
+        && round.known.iter().any(|holds| is_proof(&holds))
+        && trace.body(index).any(is_debit)
+        && !trace.body(index).chain([round]).any(is_repeated))
+    .then_some(round)
 }
 
 fn fits(model: &Model, event: &Event, sum: &Arithmetic) -> bool {
@@ -92,6 +128,8 @@ fn is_driven(model: &Model, checks: &Checks, event: &Event, sum: &Arithmetic) ->
             is_free(one) && size(one).bits >= f64::from(sum.bits) && other.as_number().is_none()
         }),
         Power => sides.any(|(one, _)| is_free(one)),
+        // Bits are packed with shifts on purpose, so only a whole word that is stored as it is counts.
+        ShiftLeft => is_free(left) && size(left).bits >= 256.0 && checks.stored.contains(result),
         // A price that an administrator sets is as unbounded as an input.
         _ => sides.any(|(one, other)| {
             is_free(one) || (one.slot().is_some() && size(one).free && is_input(other))
@@ -209,6 +247,7 @@ struct Checks<'t> {
     totalled: HashSet<&'t Value>,
     /// All that flows into a write, a payment or a condition.
     used: HashSet<&'t Value>,
+    stored: HashSet<&'t Value>,
 }
 
 impl<'t> Checks<'t> {
@@ -239,7 +278,8 @@ impl<'t> Checks<'t> {
             .filter_map(Event::decisive)
             .flat_map(|value| value.nodes_through(|node| node.slot().is_none()))
             .collect();
-        let mut checks = Self { pairs, divided, headroom, totalled: HashSet::new(), used };
+        let stored = trace.writes().flat_map(|(_, write)| write.value.chain(Add)).collect();
+        let mut checks = Self { pairs, divided, headroom, totalled: HashSet::new(), used, stored };
         for event in &trace.events {
             if let What::Arithmetic(sum @ Arithmetic { operator: Add, .. }) = &event.what
                 && matches!(sum.left.head(), Head::Slot(_))

@@ -7,23 +7,21 @@
 //!   range; or a function that pays reads the block's number.
 //! - Refuted: none of these happens.
 
-use super::{Hit, Possible, Rule};
+use super::{Hit, Rule};
 use crate::{
     domain::Severity,
-    evidence::{
-        facts::{Arithmetic, Entry, Event, Head, Model, Source, Trace, Value, What},
-        syntax::Operator,
-    },
+    evidence::facts::{Arithmetic, Entry, Event, Head, Model, Source, Trace, Value, What},
 };
 
 pub const RULE: Rule = Rule {
     name: "bad_randomness",
     find,
     absent: "no value of the block is hashed, reduced to a range or used as chance",
-    possible: Possible::Dropped,
 };
 
 const CLOCK: [Source; 2] = [Source::Timestamp, Source::BlockNumber];
+const DRAWN: &str =
+    "a number is drawn from values of the block, which miners choose and contracts can read";
 
 fn find(model: &Model) -> Vec<Hit> {
     let mut hits = Vec::new();
@@ -40,8 +38,11 @@ fn judge(model: &Model, trace: &Trace, event: &Event) -> Option<Hit> {
     let supported = |reason| Some(Hit::supported(event, Severity::High, reason));
     let is_entropy = |value: &Value| value.sources().has(Source::Entropy);
     match &event.what {
-        What::Arithmetic(draw) if draw.operator == Operator::Remainder => {
-            draw_in_range(model, event, draw)
+        What::Arithmetic(draw) if draw.is_reduction() => draw_in_range(model, event, draw),
+        What::Narrow { value, bits: ..=16 }
+            if *value.head() == Head::Hash && value.sources().any(&CLOCK) =>
+        {
+            supported(DRAWN)
         }
         What::Test { condition, .. }
             if trace.entry != Entry::Dormant && decides_by_chance(model, condition) =>
@@ -52,10 +53,10 @@ fn judge(model: &Model, trace: &Trace, event: &Event) -> Option<Hit> {
             "a value that miners choose and anyone can read is stored as a seed or a result",
         ),
         What::Observe(Source::Entropy) => {
-            Some(Hit::possible(event, "a block's hash, difficulty or coinbase is read"))
+            Some(Hit::plausible(event, "a block's hash, difficulty or coinbase is read"))
         }
         What::Hash(hash) if hash.sources().any(&CLOCK) => {
-            Some(Hit::possible(event, "the block's time or number is hashed"))
+            Some(Hit::plausible(event, "the block's time or number is hashed"))
         }
         What::Observe(Source::BlockNumber) if trace.events.iter().any(Event::pays) => {
             Some(Hit::possible(event, "a function that pays reads the block's number"))
@@ -67,22 +68,19 @@ fn judge(model: &Model, trace: &Trace, event: &Event) -> Option<Hit> {
 fn draw_in_range(model: &Model, event: &Event, draw: &Arithmetic) -> Option<Hit> {
     let sources = model.sources(&draw.left);
     let is_hashed = draw.left.nodes().any(|node| *node.head() == Head::Hash);
-    // The time of day, or the place in a period, is no draw.
-    let is_calendar = match draw.right.as_number() {
-        Some(period) => period % 60.0 == 0.0 || draw.left.operands(Operator::Divide).is_some(),
-        None => draw.left.operands(Operator::Subtract).is_some(),
-    };
     if sources.has(Source::Entropy)
-        || (sources.any(&CLOCK) && (is_hashed || (!is_calendar && draw.left.sources().any(&CLOCK))))
+        || (sources.any(&CLOCK)
+            && (is_hashed || (!draw.is_calendar() && draw.left.sources().any(&CLOCK))))
     {
-        Some(Hit::supported(
-            event,
-            Severity::High,
-            "a number is drawn from values of the block, which miners choose and contracts can read",
-        ))
+        Some(Hit::supported(event, Severity::High, DRAWN))
+    } else if draw.left.is(Source::Unknown)
+        || draw.left.is_caller()
+        || *draw.left.head() == Head::Balance
+    {
+        Some(Hit::plausible(event, "gas, a balance or an address is reduced to a range"))
     } else {
         (is_hashed || sources.any(&CLOCK))
-            .then(|| Hit::possible(event, "a hash or a time is reduced to a range"))
+            .then(|| Hit::plausible(event, "a hash or a time is reduced to a range"))
     }
 }
 

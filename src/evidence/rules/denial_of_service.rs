@@ -1,17 +1,22 @@
 //! Denial of service (SWC-113, 128): a function can be made to fail for good, by running out of gas
 //! or by one account refusing a call.
 //!
-//! - Supported: a loop or a deletion runs over storage that others can grow; or the function reverts
-//!   when one of many recipients, or an earlier caller, refuses a payment.
-//! - Possible: a loop has no fixed bound, or the function depends on paying someone else.
+//! - Supported: a loop or a deletion runs over storage that others can grow; the function reverts
+//!   when one of many recipients, or an earlier caller, refuses a call; or it needs an exact balance.
+//! - Possible: a loop has no fixed bound, the function depends on paying someone else, or anyone can
+//!   switch it off.
 //! - Refuted: every loop is bounded by a constant or by the caller's own input, and no one but the
 //!   caller can make a call fail.
 
-use super::{Hit, Possible, Rule};
+use std::collections::{HashMap, HashSet};
+
+use super::{Hit, Rule};
 use crate::{
     domain::Severity,
     evidence::{
-        facts::{Access, Call, Entry, Event, Head, Model, Source, Trace, Value, What, Write},
+        facts::{
+            Access, Call, CallKind, Entry, Event, Head, Model, Source, Trace, Value, What, Write,
+        },
         syntax::{Operator, Type},
     },
 };
@@ -20,19 +25,36 @@ pub const RULE: Rule = Rule {
     name: "denial_of_service",
     find,
     absent: "no loop runs over state that can grow, and no other account can make a call fail",
-    possible: Possible::Dropped,
 };
 
+/// A constant limit past this many rounds may not fit in a block.
+const MANY: f64 = 10_000.0;
+
+/// For each place in storage, the checks of it without which some function reverts.
+type Required<'m> = HashMap<&'m Value, HashSet<&'m Value>>;
+
 fn find(model: &Model) -> Vec<Hit> {
+    let checks =
+        model.functions().flat_map(|trace| trace.ends.iter().flat_map(|known| known.iter()));
+    let mut required = Required::new();
+    for check in checks {
+        for place in check.places() {
+            required.entry(place).or_default().insert(check);
+        }
+    }
     let mut hits = Vec::new();
     for trace in model.functions() {
         for (index, event) in trace.events.iter().enumerate() {
             hits.extend(match &event.what {
                 What::Loop { condition } => unbounded(model, trace, index, condition.as_ref()),
                 What::Call(call) => refusal(model, trace, event, call),
-                What::Write(write) => clearing(model, event, write),
+                What::Write(write) => clearing(model, event, write)
+                    .or_else(|| halting(model, trace, event, write, &required)),
+                What::Test { required: Some(required), .. } => {
+                    exact_balance(trace, event, required)
+                }
                 What::Destroy if model.access(trace, event) != Access::Privileged => {
-                    Some(Hit::possible(event, "the contract can be destroyed without privilege"))
+                    Some(Hit::plausible(event, "the contract can be destroyed without privilege"))
                 }
                 _ => None,
             });
@@ -44,14 +66,23 @@ fn find(model: &Model) -> Vec<Hit> {
 fn unbounded(model: &Model, trace: &Trace, index: usize, condition: Option<&Value>) -> Option<Hit> {
     let event = &trace.events[index];
     let limits = condition.map(|condition| condition.chain(Operator::And)).unwrap_or_default();
-    let is_inside = |inner: &&Event| trace.loops(inner).any(|outer| outer == index);
-    let body = || trace.events[index + 1..].iter().take_while(is_inside);
+    let body = || trace.body(index);
     if let Some(limit) = limits.iter().find(|limit| is_fixed(model, limit)) {
-        let is_counted = limit.sources().is_empty();
+        // The last event of a loop is its condition, tested again.
+        if body().last().and_then(Event::condition).is_some_and(|again| stalls(again, condition)) {
+            return Some(Hit::plausible(event, "a loop may go round without moving its counter"));
+        }
+        let is_counted = limit.sources().is_empty() && !has_number_over(limit, 255.0);
         let (inner, reason) = body().find_map(|inner| Some((inner, strain(inner, is_counted)?)))?;
         return Some(Hit::possible(event, reason).with(inner));
     }
-    let looks_up = |inner: &Event| inner.condition().is_some_and(|test| test.places().any(varies));
+    let looks_up = |inner: &Event| {
+        let value = match &inner.what {
+            What::Arithmetic(sum) => Some(&sum.result),
+            _ => inner.condition(),
+        };
+        value.is_some_and(|value| value.places().any(Value::varies))
+    };
     let is_costly = body().any(|inner| inner.is_effect() || looks_up(inner));
     // A loop that watches its gas can stop in time.
     let watches_gas = limits.iter().any(|limit| limit.sources().has(Source::Unknown));
@@ -63,7 +94,18 @@ fn unbounded(model: &Model, trace: &Trace, index: usize, condition: Option<&Valu
                 let reason = "a loop runs over storage that others can grow until no block has the gas for it";
                 Hit::supported(event, Severity::Medium, reason).with(growth)
             }
-            _ => Hit::possible(event, "a loop has no fixed bound"),
+            _ => match limits
+                .iter()
+                .flat_map(|limit| limit.places())
+                .find_map(|place| growth(model, place))
+            {
+                Some(growth) if matters && body().any(Event::is_effect) => Hit::plausible(
+                    event,
+                    "a loop does work for each element of a list that has no cap",
+                )
+                .with(growth),
+                _ => Hit::possible(event, "a loop has no fixed bound"),
+            },
         },
     )
 }
@@ -72,8 +114,21 @@ fn unbounded(model: &Model, trace: &Trace, index: usize, condition: Option<&Valu
 fn is_fixed(model: &Model, limit: &Value) -> bool {
     use Source::{Balance, External, Payment, Timestamp, Unknown};
     limit.ordered().is_some()
+        // Nothing unsigned is below zero.
+        && !limit.operands(Operator::AtMost).is_some_and(|(least, _)| least.is_zero())
+        && !has_number_over(limit, MANY)
         && !limit.sources().any(&[External, Unknown, Payment, Balance, Timestamp])
         && limit.places().all(|place| !model.contents(place).changes)
+}
+
+fn has_number_over(limit: &Value, most: f64) -> bool {
+    limit.compared().any(|(side, _)| side.as_number() > Some(most))
+}
+
+/// Whether a loop's condition, after a round, can be what it was before.
+fn stalls(again: &Value, before: Option<&Value>) -> bool {
+    let is_unmoved = |node: &Value| matches!(node.term(), (Head::Either, parts) if parts.iter().any(|part| matches!(part.head(), Head::Varying(_))));
+    Some(again) == before || again.compared().any(|(side, _)| is_unmoved(side))
 }
 
 /// What can still go wrong in a loop with a fixed limit. It `is_counted` if that is a constant.
@@ -91,16 +146,11 @@ fn strain(event: &Event, is_counted: bool) -> Option<&'static str> {
     }
 }
 
-/// Whether it differs from one round of a loop to the next.
-fn varies(value: &Value) -> bool {
-    value.nodes().any(|node| matches!(node.head(), Head::Varying(_)))
-}
-
 /// A binary search takes few rounds, however long the list.
 fn halves(event: &Event) -> bool {
     let is_middle = |node: &Value| {
         node.operands(Operator::Divide)
-            .is_some_and(|(span, two)| two.as_number() == Some(2.0) && varies(span))
+            .is_some_and(|(span, two)| two.as_number() == Some(2.0) && span.varies())
     };
     event.condition().is_some_and(|condition| condition.nodes().any(is_middle))
 }
@@ -153,45 +203,83 @@ fn clearing(model: &Model, event: &Event, write: &Write) -> Option<Hit> {
     )
 }
 
+/// Ether can be forced on a contract, by `selfdestruct` or as a block's reward.
+fn exact_balance(trace: &Trace, event: &Event, required: &Value) -> Option<Hit> {
+    let is_own = |node: &Value| matches!(node.term(), (Head::Balance, [holder]) if *holder.head() == Head::This);
+    let is_exact = |part: &Value| {
+        part.operands(Operator::Equal).is_some_and(|(a, b)| {
+            [(a, b), (b, a)].into_iter().any(|(held, due)| {
+                let held = held.operands(Operator::Subtract).map_or(held, |(held, _)| held);
+                is_own(held) && !due.nodes().any(is_own)
+            })
+        })
+    };
+    let reason = "the function needs an exact balance, which anyone can upset by forcing ether in";
+    required.chain(Operator::And).into_iter().any(is_exact).then(|| {
+        match trace.entry == Entry::Transaction && trace.has_effects() {
+            true => Hit::supported(event, Severity::Medium, reason),
+            false => Hit::possible(event, reason),
+        }
+    })
+}
+
+/// Anyone can set, for nothing, a switch that makes other functions revert.
+fn halting(
+    model: &Model,
+    trace: &Trace,
+    event: &Event,
+    write: &Write,
+    required: &Required,
+) -> Option<Hit> {
+    let stored = [(write.place.clone(), write.value.clone())];
+    let is_free = write.place.keys().next().is_none()
+        && trace.holding(event).next().is_none()
+        && model.access(trace, event) == Access::Anyone;
+    let shuts = |check: &&Value| {
+        matches!(write.value.head(), Head::Input { .. }) || check.fails_given(&stored)
+    };
+    (is_free && required.get(&write.place)?.iter().any(shuts))
+        .then(|| Hit::possible(event, "anyone can set a variable so that other functions revert"))
+}
+
 fn refusal(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Option<Hit> {
     if !(call.pays() || call.yields_control) {
         return None;
     }
-
-    let is_stored = call.target.slot().is_some() && !call.target.is_callers_entry();
-    let is_strangers = is_stored && model.is_chosen(&call.target);
+    let is_stored = |account: &Value| account.slot().is_some() && !account.is_callers_entry();
+    let is_strangers = |account: &Value| is_stored(account) && model.is_chosen(account);
+    let target = &call.target;
     if let Some(round) = event.within.map(|index| &trace.events[index]) {
-        let is_one_of_many =
-            varies(&call.target) || is_stored && call.target.keys().next().is_some();
+        let is_one_of_many = target.varies() || is_stored(target) && target.keys().next().is_some();
         let is_demanded = |(_, test): (_, &Value)| *test == call.outcome;
-        let pays_tokens = call.recipient().is_some_and(|to| !to.is_caller() && varies(to))
+        let pays_tokens = call.recipient().is_some_and(|to| !to.is_caller() && to.varies())
             && trace.tests().any(is_demanded);
-        let hit = if pays_tokens || (call.pays() && is_one_of_many && trace.needs(call)) {
-            Hit::supported(
-                event,
-                Severity::Medium,
-                "one recipient who refuses a payment reverts the whole loop",
-            )
+        // A batch of calls that its caller spells out is meant to stand or fall as one.
+        let is_batch = !is_stored(target) && call.arguments.iter().any(Value::varies);
+        let can_refuse = is_one_of_many && !is_batch && (call.pays() || is_strangers(target));
+        let hit = if pays_tokens || (can_refuse && trace.needs(call)) {
+            let reason = "one recipient who refuses a call reverts the whole loop";
+            Hit::supported(event, Severity::Medium, reason)
         } else {
             Hit::possible(event, "a loop makes external calls")
         };
         return Some(hit.with(round));
     }
-    if !is_strangers || !trace.needs(call) {
-        return None;
-    }
-    let replaces =
-        trace.writes().find(|(_, write)| write.place == call.target && write.value.is_caller());
-    Some(match replaces.filter(|_| call.pays() && model.access(trace, event).is_open()) {
-        Some((write, _)) => Hit::supported(
-            event,
-            Severity::High,
-            "an earlier caller who refuses a refund can never be replaced",
-        )
-        .with(write),
-        None => Hit::possible(
-            event,
-            "the function reverts if an account that another caller chose refuses a call",
-        ),
-    })
+    let is_open = model.access(trace, event).is_open();
+    let reason = if !trace.needs(call) {
+        (is_strangers(target) && call.yields_control && call.kind != CallKind::Delegate)
+            .then_some("an account that another caller chose can use up all the gas")?
+    } else if is_strangers(target) || call.recipient().is_some_and(is_strangers) {
+        let replaces = |(_, write): &(_, &Write)| write.place == *target && write.value.is_caller();
+        if let Some((write, _)) = trace.writes().find(replaces).filter(|_| call.pays() && is_open) {
+            let reason = "an earlier caller who refuses a refund can never be replaced";
+            return Some(Hit::supported(event, Severity::High, reason).with(write));
+        }
+        "the function reverts if an account that another caller chose refuses a call"
+    } else {
+        (call.pays() && is_open && is_stored(target)).then_some(
+            "the function reverts for everyone if one stored account refuses a payment",
+        )?
+    };
+    Some(Hit::possible(event, reason))
 }

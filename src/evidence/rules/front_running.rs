@@ -1,18 +1,19 @@
 //! Front-running, or transaction order dependence (SWC-114): whoever sees a pending transaction
 //! gains by getting another in before it.
 //!
-//! - Supported: a payment is won by revealing a secret or by a move made in the clear; or its amount
-//!   is a variable that another function sets; or ERC-20's `approve` overwrites an allowance.
+//! - Supported: a prize is won by a secret or a move made in the clear, or by calling last; a payment's
+//!   amount is a variable that another function sets; a swap has no floor; or ERC-20's `approve`
+//!   overwrites an allowance.
 //! - Possible: a transaction depends on state or a balance that another can change.
 //! - Refuted: no transaction's outcome depends on another's.
 
 use std::collections::HashSet;
 
-use super::{Hit, Possible, Rule};
+use super::{Hit, Rule};
 use crate::{
     domain::Severity,
     evidence::{
-        facts::{Call, Event, Head, Model, Source, Trace, Value},
+        facts::{Access, Call, Event, Head, Model, Source, Trace, Value, What},
         syntax::{Operator, Type},
     },
 };
@@ -21,22 +22,24 @@ pub const RULE: Rule = Rule {
     name: "front_running",
     find,
     absent: "no transaction's outcome depends on what another account does first",
-    possible: Possible::Dropped,
 };
 
 fn find(model: &Model) -> Vec<Hit> {
     let mut hits = Vec::new();
     for trace in model.functions().filter(|trace| trace.has_effects()) {
         hits.extend(allowance_race(trace));
-        for (event, call) in trace
-            .calls()
-            .filter(|(event, call)| call.pays() && model.access(trace, event).is_open())
-            .take(64)
-        {
+        let effects = trace.events.iter().filter(|event| event.is_effect()).take(256);
+        for event in effects {
+            hits.extend(event.call().and_then(|call| blind_swap(event, call)));
+            if !model.access(trace, event).is_open() {
+                continue;
+            }
+            let payment = event.call().filter(|call| call.pays());
             hits.extend(
-                secret(trace, event, call)
-                    .or_else(|| open_move(model, event))
-                    .or_else(|| moving_price(model, trace, event, call)),
+                secret(trace, event)
+                    .or_else(|| payment.and_then(|_| open_move(model, event)))
+                    .or_else(|| moving_price(model, trace, event, payment?))
+                    .or_else(|| last_comer(model, trace, event, payment?)),
             );
         }
         hits.extend(shared_state(model, trace));
@@ -60,9 +63,36 @@ fn allowance_race(trace: &Trace) -> Option<Hit> {
     (!resets_first).then(|| Hit::supported(event, Severity::Low, reason).at(trace.line))
 }
 
-fn secret(trace: &Trace, event: &Event, call: &Call) -> Option<Hit> {
+/// A swap through the router interface that Uniswap's forks share, which accepts any return.
+fn blind_swap(event: &Event, call: &Call) -> Option<Hit> {
+    let least = match &*call.name {
+        name if name.starts_with("swapExactETHFor") => call.arguments.first()?.clone(),
+        name if name.starts_with("swapExactTokensFor") => call.arguments.get(1)?.clone(),
+        "exactInput" | "exactInputSingle" => {
+            call.arguments.first()?.field(&"amountOutMinimum".into())
+        }
+        _ => return None,
+    };
+    let reason = "a swap accepts any return, so whoever trades around it takes the difference";
+    Some(match least.as_number() {
+        Some(..=1.0) => Hit::supported(event, Severity::Medium, reason),
+        _ => Hit::plausible(event, "a swap's price depends on the trades before it"),
+    })
+}
+
+fn secret(trace: &Trace, event: &Event) -> Option<Hit> {
+    let winner = match &event.what {
+        What::Call(call) => call.payment()?.0,
+        What::Write(write) if write.value.is_caller() && write.place.keys().next().is_none() => {
+            &write.value
+        }
+        _ => return None,
+    };
     let is_answer = |node: &Value| {
-        *node.head() == Head::Hash && node.sources().has(Source::Input) && !node.mentions_caller()
+        *node.head() == Head::Hash
+            && node.sources().has(Source::Input)
+            && !node.mentions_caller()
+            && !node.mentions(winner)
     };
     let reveals = |condition: &Value| {
         condition.operands(Operator::Equal).is_some_and(|(a, b)| is_answer(a) != is_answer(b))
@@ -72,7 +102,7 @@ fn secret(trace: &Trace, event: &Event, call: &Call) -> Option<Hit> {
         condition.places().any(|place| place.is_callers_entry())
             && condition.nodes().any(|node| *node.head() == Head::Hash && node.mentions_caller())
     };
-    if !call.target.is_caller()
+    if !(winner.is_caller() || matches!(winner.head(), Head::Input { .. }))
         || !event.known.iter().any(reveals)
         || event.known.iter().any(is_committed)
     {
@@ -83,7 +113,7 @@ fn secret(trace: &Trace, event: &Event, call: &Call) -> Option<Hit> {
         Hit::supported(
             test,
             Severity::High,
-            "the secret that wins a payment is visible in the pending transaction",
+            "the secret that wins is visible in the pending transaction",
         )
         .with(event),
     )
@@ -131,6 +161,26 @@ fn moving_price(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Opt
     )
 }
 
+/// A pot goes to whoever last put their name down, which no higher bid has to earn.
+fn last_comer(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Option<Hit> {
+    let payee = Some(&call.target).filter(|payee| matches!(payee.head(), Head::Slot(_)))?;
+    let (_, entry, _) = model.writes_to(payee).find(|(other, entry, write)| {
+        let outbids = |holds: &Value| {
+            holds
+                .ordered()
+                .is_some_and(|(best, _)| other.leaves.iter().any(|(place, _)| best.reads(place)))
+                && holds.sources().has(Source::Payment)
+        };
+        !std::ptr::eq(*other, trace)
+            && write.value.is_caller()
+            && other.uses_payment()
+            && model.access(other, entry) == Access::Anyone
+            && !other.holding(entry).any(outbids)
+    })?;
+    let reason = "a payment goes to whoever called last, and anyone can get in just before it";
+    Some(Hit::supported(event, Severity::Medium, reason).with(entry))
+}
+
 fn shared_state(model: &Model, trace: &Trace) -> Vec<Hit> {
     let (mut hits, mut seen) = (Vec::new(), HashSet::new());
     for event in &trace.events {
@@ -138,15 +188,17 @@ fn shared_state(model: &Model, trace: &Trace) -> Vec<Hit> {
             .call()
             .into_iter()
             .flat_map(|call| call.amount.iter().chain([&call.target]).chain(&call.arguments));
-        let stored = event
-            .write()
-            .map(|write| &write.value)
-            .filter(|_| event.write().is_some_and(|write| !write.accumulates()));
-        for value in terms.chain(event.condition()).chain(stored) {
+        let written = event.write().map(|write| &write.value);
+        for value in terms.chain(event.condition()).chain(written) {
             if value.sources().any(&[Source::Balance, Source::External]) && seen.insert(None) {
                 hits.push(Hit::possible(event, "the outcome depends on a balance or another contract, which others can change first"));
             }
-            for place in value.places().filter(|place| seen.insert(place.cell())) {
+            // Sums come out the same in any order.
+            let is_summed =
+                |place: &Value| event.write().is_some_and(|write| write.place == *place);
+            for place in
+                value.places().filter(|place| !is_summed(place) && seen.insert(place.cell()))
+            {
                 let mut rivals = model.writes_to(place).filter(|(_, _, write)| {
                     !(place.is_callers_entry() && write.place.keys().eq(place.keys()))
                 });

@@ -4,18 +4,13 @@
 //! - Possible: the same, where a child contract or code that was not followed may add a way out.
 //! - Refuted: nothing is payable, or there is a way out.
 
-use super::{Hit, Possible, Rule};
+use super::{Hit, Rule};
 use crate::{
     domain::{Grade, Severity},
     evidence::facts::{CallKind, Entry, Event, Model, Trace},
 };
 
-pub const RULE: Rule = Rule {
-    name: "locked_ether",
-    find,
-    absent: "no function accepts ether",
-    possible: Possible::Kept,
-};
+pub const RULE: Rule = Rule { name: "locked_ether", find, absent: "no function accepts ether" };
 
 fn find(model: &Model) -> Vec<Hit> {
     let live = || {
@@ -47,7 +42,7 @@ fn find(model: &Model) -> Vec<Hit> {
                 "the contract accepts ether, and nothing that was followed sends it out",
             ),
         };
-        hit.at(trace.line.or(Some(model.line))).with_all(exit)
+        Hit { stands: exit.is_none(), ..hit }.at(trace.line.or(Some(model.line))).with_all(exit)
     };
     live().filter(accepts).map(hit).collect()
 }

@@ -1,6 +1,6 @@
 //! A rule for each class. Each is written from its class's definition, which its file states.
 //!
-//! A rule sees no identifier, except those that the language or a token standard defines.
+//! A rule sees no identifier, except those that the language or a standard interface defines.
 
 mod access_control;
 mod arithmetic;
@@ -38,14 +38,6 @@ pub struct Rule {
     pub find: fn(&Model) -> Vec<Hit>,
     /// The reason for a refusal where `find` has found nothing at all.
     pub absent: &'static str,
-    /// What the grounded view does with a claim for which `find` has only possible sites.
-    pub possible: Possible,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Possible {
-    Kept,
-    Dropped,
 }
 
 /// Something that a rule found. A refuted one says why code that looks like the class is not.
@@ -53,6 +45,8 @@ pub enum Possible {
 pub struct Hit {
     pub grade: Grade,
     pub severity: Severity,
+    /// Whether the grounded view leaves a claim of its class standing.
+    pub stands: bool,
     pub reason: &'static str,
     /// The main line; `None` in code inherited from another file.
     pub line: Option<u32>,
@@ -63,15 +57,28 @@ pub struct Hit {
 
 impl Hit {
     fn new(grade: Grade, severity: Severity, reason: &'static str) -> Self {
-        Self { grade, severity, reason, line: None, lines: Vec::new(), via: Vec::new() }
+        let stands = grade == Grade::Supported;
+        Self { grade, severity, stands, reason, line: None, lines: Vec::new(), via: Vec::new() }
     }
 
     fn supported(event: &Event, severity: Severity, reason: &'static str) -> Self {
+        if event.is_unlikely {
+            return Self::possible(
+                event,
+                "the pattern is there, on a branch that seems unable to run",
+            );
+        }
         Self::new(Grade::Supported, severity, reason).with(event)
     }
 
     fn possible(event: &Event, reason: &'static str) -> Self {
         Self::new(Grade::Possible, Severity::Low, reason).with(event)
+    }
+
+    /// Possible, with the whole pattern there: what is open is intent or trust, which a reader of
+    /// the code can judge and a rule cannot.
+    fn plausible(event: &Event, reason: &'static str) -> Self {
+        Self { stands: true, severity: Severity::Medium, ..Self::possible(event, reason) }
     }
 
     fn refuted(event: &Event, reason: &'static str) -> Self {

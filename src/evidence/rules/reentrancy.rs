@@ -4,16 +4,20 @@
 //! - Supported: without privilege, a call that forwards gas reaches an account that the caller can
 //!   choose, state that it relied on is written afterwards, and no lock keeps the callee out.
 //! - Possible: a state write follows such a call, but the callee or the caller is trusted, or
-//!   nothing relied on that state.
+//!   nothing relied on that state; or funds move, or a balance is compared, after it.
 //! - Refuted: no write follows one, or a lock shuts every function that uses what is written.
 
 use std::collections::HashMap;
 
-use super::{Hit, Possible, Rule};
+use super::{Hit, Rule};
 use crate::{
     domain::Severity,
-    evidence::facts::{
-        Access, Call, CallKind, Entry, Event, Head, Model, Slot, Source, Trace, Value, What, Write,
+    evidence::{
+        facts::{
+            Access, Call, CallKind, Entry, Event, Head, Model, Slot, Source, Trace, Value, What,
+            Write,
+        },
+        syntax::Operator,
     },
 };
 
@@ -21,10 +25,12 @@ pub const RULE: Rule = Rule {
     name: "reentrancy",
     find,
     absent: "no external call that forwards gas precedes a state write",
-    possible: Possible::Dropped,
 };
 
 const LOCKED: &str = "a lock shuts every function that uses the state written after the call";
+/// Of the writes after one call, and of the uses of one variable, no more are looked at.
+const MAX_WRITES: usize = 32;
+const MAX_USES: usize = 256;
 
 /// For each state variable, the events of open functions that depend on it or write it.
 type Uses<'m> = HashMap<&'m Slot, Vec<(&'m Trace, &'m Event)>>;
@@ -64,10 +70,15 @@ impl<'m> Window<'m> {
         }
         let (locked, open): (Vec<_>, Vec<_>) =
             stale.into_iter().partition(|(_, write)| self.shuts(self.trace, self.event, write));
-        let relied: Vec<_> =
-            open.iter().copied().filter(|(_, write)| self.relies_on(write)).collect();
+        let relied: Vec<_> = open
+            .iter()
+            .copied()
+            .filter(|(event, write)| {
+                !event.is_unlikely && self.relies_on(write) && !self.repays(write)
+            })
+            .collect();
         if !relied.is_empty()
-            && relied.iter().take(16).all(|(_, write)| self.is_checked_again(write))
+            && relied.iter().take(MAX_WRITES).all(|(_, write)| self.is_checked_again(write))
         {
             return Some(self.possible(
                 "a state write follows an external call, but its check is made again in between",
@@ -77,7 +88,7 @@ impl<'m> Window<'m> {
         let door = |writes: &[Later<'m>]| {
             writes
                 .iter()
-                .take(16)
+                .take(MAX_WRITES)
                 .find_map(|&(event, write)| Some([event, self.other_door(uses, write)?]))
         };
 
@@ -114,16 +125,25 @@ impl<'m> Window<'m> {
             };
             !stale.accumulates() && self.reachable(uses, stale).any(overwritten)
         };
-        match locked.iter().take(16).find(is_lost) {
+        let is_crowded = |(_, stale): &Later| {
+            stale
+                .place
+                .slot()
+                .and_then(|slot| uses.get(slot))
+                .is_some_and(|all| all.len() > MAX_USES)
+        };
+        match locked.iter().take(MAX_WRITES).find(is_lost) {
             Some(&lost) => self.possible(
                 "the lock leaves open a function whose update is overwritten after the call",
                 &[lost],
             ),
-            None if locked.iter().take(16).any(|(_, stale)| self.is_quoted(stale)) => self
-                .possible(
-                    "the lock leaves open a view that computes from state written after the call",
-                    locked,
-                ),
+            None if locked.iter().take(MAX_WRITES).any(|(_, stale)| self.is_quoted(stale)) => {
+                let reason =
+                    "the lock leaves open a view that computes from state written after the call";
+                self.hit(Hit::plausible(self.event, reason), &events(locked))
+            }
+            None if locked.len() > MAX_WRITES || locked.iter().any(is_crowded) => self
+                .possible("a lock is held, but too much uses the state to check all of it", locked),
             None => Hit::refuted(self.event, LOCKED),
         }
     }
@@ -154,19 +174,10 @@ impl<'m> Window<'m> {
                 "delegated code can call out and then write this contract's state",
             ));
         }
-        let moves_funds = |(event, call): &(&Event, &Call)| {
-            self.precedes(event) && (call.pays() || call.moves_tokens())
-        };
-        if let Some((payment, _)) =
-            self.trace.calls().find(moves_funds).filter(|_| self.model.is_chosen(&self.call.target))
+        if self.model.is_chosen(&self.call.target)
+            && let Some(hit) = self.elsewhere()
         {
-            return Some(
-                Hit::possible(
-                    self.event,
-                    "funds move after a call to an account that callers choose",
-                )
-                .with(payment),
-            );
+            return Some(hit);
         }
         let outermost = self.trace.loops(self.event).last()?;
         let next_round = self
@@ -182,6 +193,48 @@ impl<'m> Window<'m> {
             )
             .with(write),
         )
+    }
+
+    /// State is also what other contracts hold, and the contract's own balance.
+    fn elsewhere(&self) -> Option<Hit> {
+        let later = || self.trace.events[self.index..].iter().filter(|event| self.precedes(event));
+        let asked = |target: &Value| {
+            let inputs =
+                self.event.known.iter().chain(self.call.payment().map(|(_, amount)| amount));
+            inputs.flat_map(Value::nodes).any(|node| {
+                matches!(node.term(), (Head::Outcome(_), [callee, about @ ..]) if callee == target && about.iter().any(Value::is_caller))
+            })
+        };
+        let settles = |call: &Call| {
+            call.yields_control
+                && call.target != self.call.target
+                && call.arguments.iter().any(Value::is_caller)
+                && asked(&call.target)
+        };
+        if let Some(update) = later().take(64).find(|event| event.call().is_some_and(settles))
+            && self.call.pays()
+            && !self.is_privileged(&[])
+        {
+            let reason = "an external call precedes the update of another contract's state that it relied on";
+            return Some(self.exposed(reason, &[update]));
+        }
+        let measures = |event: &Event| match &event.what {
+            What::Test { required: Some(check), .. } => check
+                .compared()
+                .any(|(now, before)| now.nodes().any(is_holding) && before.nodes().any(is_holding)),
+            _ => false,
+        };
+        later().find_map(|event| {
+            let reason = match event.call() {
+                Some(call) if call.pays() || call.moves_tokens() => "funds move after a call to an account that callers choose",
+                Some(call) if call.yields_control && call.target.slot().is_some() => {
+                    "another contract's state is updated after a call to an account that callers choose"
+                }
+                _ if measures(event) => "a balance is compared across a call to an account that callers choose",
+                _ => return None,
+            };
+            Some(Hit::possible(self.event, reason).with(event))
+        })
     }
 
     /// A right that the caller uses up, such as a place on a list of claimants, is no privilege.
@@ -204,7 +257,7 @@ impl<'m> Window<'m> {
         } else if self.reaches_a_stranger(writes) || self.pays_unknown_code(writes) {
             Hit::supported(self.event, Severity::High, reason)
         } else {
-            Hit::possible(
+            Hit::plausible(
                 self.event,
                 "a state write follows a call to an address that callers cannot choose",
             )
@@ -265,6 +318,13 @@ impl<'m> Window<'m> {
         inputs.any(|input| input.reads(&write.place))
     }
 
+    /// Whether a write takes back what was added before the call, as after a flash loan.
+    fn repays(&self, write: &Write) -> bool {
+        let Some((_, amount)) = write.value.operands(Operator::Subtract) else { return false };
+        let lent = Value::binary(Operator::Add, write.place.clone(), amount.clone());
+        self.call.stored.iter().any(|(place, held)| *place == write.place && held.mentions(&lent))
+    }
+
     fn is_checked_again(&self, stale: &Write) -> bool {
         self.trace.events[self.index..].iter().any(|event| match &event.what {
             What::Test { required: Some(check), .. } => {
@@ -282,6 +342,7 @@ impl<'m> Window<'m> {
         write.place.keys().next().is_none()
             && write.value.sources().is_empty()
             && held.is_some_and(|(_, value)| value.sources().is_empty() && *value != write.value)
+            && (self.shuts(self.trace, self.event, write) || !self.relies_on(write))
     }
 
     /// Whether what is stored by the time of the call keeps the callee from reaching `event`.
@@ -300,7 +361,8 @@ impl<'m> Window<'m> {
 
     /// The events that concern the stale state, and that the callee can still reach.
     fn reachable(&self, uses: &Uses<'m>, stale: &Write) -> impl Iterator<Item = &'m Event> {
-        let all = stale.place.slot().and_then(|slot| uses.get(slot)).into_iter().flatten().take(64);
+        let all =
+            stale.place.slot().and_then(|slot| uses.get(slot)).into_iter().flatten().take(MAX_USES);
         all.filter(|(trace, event)| !self.shuts(trace, event, stale)).map(|(_, event)| *event)
     }
 
@@ -311,6 +373,11 @@ impl<'m> Window<'m> {
             event.known.iter().chain(amount).any(|input| input.reads(&stale.place))
         })
     }
+}
+
+/// Whether it is the contract's own balance, of ether or of a token.
+fn is_holding(value: &Value) -> bool {
+    matches!(value.term(), (Head::Balance | Head::Outcome(_), [.., holder]) if *holder.head() == Head::This)
 }
 
 fn events<'m>(writes: &[Later<'m>]) -> Vec<&'m Event> {

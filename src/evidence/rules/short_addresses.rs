@@ -6,7 +6,7 @@
 //! - Possible: it takes an address and then a number, and has other effects.
 //! - Refuted: from 0.5 the compiler rejects short data; or no function has that shape.
 
-use super::{Hit, Possible, Rule};
+use super::{Hit, Rule};
 use crate::{
     domain::{Grade, Severity},
     evidence::{
@@ -19,7 +19,6 @@ pub const RULE: Rule = Rule {
     name: "short_addresses",
     find,
     absent: "no function with effects takes an address and then a number",
-    possible: Possible::Dropped,
 };
 
 fn find(model: &Model) -> Vec<Hit> {

@@ -2,47 +2,64 @@
 //! can shift.
 //!
 //! - Supported: the timestamp decides whether ether is paid, or how much; or it is used as chance.
-//! - Possible: it decides another branch, is returned, or is stored and later relied on.
-//! - Refuted: it is never read, or only logged or recorded.
+//! - Possible: it only says when an account gets what is theirs anyway, decides another branch, is
+//!   returned or is stored; or the block's number decides a branch.
+//! - Refuted: it is never read, or only logged.
 
-use super::{Hit, Possible, Rule};
+use super::{Hit, Rule};
 use crate::{
     domain::Severity,
-    evidence::{
-        facts::{Event, Model, Source, Trace, Value, What},
-        syntax::Operator,
-    },
+    evidence::facts::{Access, Event, Head, Model, Source, Trace, Value, What},
 };
 
-pub const RULE: Rule = Rule {
-    name: "time_manipulation",
-    find,
-    absent: "nothing depends on the block's timestamp",
-    possible: Possible::Dropped,
-};
+pub const RULE: Rule =
+    Rule { name: "time_manipulation", find, absent: "nothing depends on the block's timestamp" };
+
+const CLOCKS: [Source; 2] = [Source::Timestamp, Source::BlockNumber];
 
 fn find(model: &Model) -> Vec<Hit> {
-    let mut hits = Vec::new();
-    for trace in
-        model.traces.iter().filter(|trace| trace.observations(Source::Timestamp).next().is_some())
-    {
-        for event in &trace.events {
-            let possible = |reason| Some(Hit::possible(event, reason));
-            hits.extend(match &event.what {
-                _ if event.pays() && decides(trace, event) => Some(payment(model, trace, event)),
-                What::Arithmetic(draw) if draw.operator == Operator::Remainder && is_timed(&draw.left) && !draw.left.sources().has(Source::Entropy) => {
-                    let hit = Hit::supported(event, Severity::Medium, "the timestamp is reduced to a range, so a shift of seconds changes the result");
-                    Some(hit.with_all(trace.observations(Source::Timestamp)))
-                }
-                What::Test { condition, .. } if is_timed(condition) => possible("the timestamp decides a branch"),
-                What::Return(value) if is_timed(value) => possible("a result depends on the timestamp"),
-                What::Write(write) if is_timed(&write.value) => possible("stored state depends on the timestamp"),
-What::Call(call) if call.arguments.iter().any(is_timed) => possible("the timestamp is passed to another contract"),
-                _ => None,
-            });
+    let reads =
+        |trace: &&Trace| CLOCKS.iter().any(|&clock| trace.observations(clock).next().is_some());
+    let traces = model.traces.iter().filter(reads);
+    traces
+        .flat_map(|trace| trace.events.iter().filter_map(move |event| judge(model, trace, event)))
+        .collect()
+}
+
+fn judge(model: &Model, trace: &Trace, event: &Event) -> Option<Hit> {
+    let possible = |reason| Some(Hit::possible(event, reason));
+    // As a key, too, it decides what is read or written.
+    let involves = |value: &Value| value.nodes().any(|node| node.is(Source::Timestamp));
+    match &event.what {
+        _ if event.pays() && decides(trace, event) => Some(payment(model, trace, event)),
+        What::Arithmetic(draw)
+            if draw.is_reduction()
+                && !draw.is_calendar()
+                && is_timed(&draw.left)
+                && !draw.left.sources().has(Source::Entropy) =>
+        {
+            let reason =
+                "the timestamp is reduced to a range, so a shift of seconds changes the result";
+            Some(
+                Hit::supported(event, Severity::Medium, reason)
+                    .with_all(trace.observations(Source::Timestamp)),
+            )
         }
+        What::Test { condition, .. } if involves(condition) => {
+            possible("the timestamp decides a branch")
+        }
+        What::Test { condition, .. } if condition.sources().has(Source::BlockNumber) => {
+            possible("the block's number stands in for the time")
+        }
+        What::Return(value) if involves(value) => possible("a result depends on the timestamp"),
+        What::Write(write) if involves(&write.value) || involves(&write.place) => {
+            possible("stored state depends on the timestamp")
+        }
+        What::Call(call) if call.arguments.iter().any(involves) => {
+            possible("the timestamp is passed to another contract")
+        }
+        _ => None,
     }
-    hits
 }
 
 fn is_timed(value: &Value) -> bool {
@@ -70,6 +87,43 @@ fn payment(model: &Model, trace: &Trace, event: &Event) -> Hit {
             "the timestamp only decides when callers can take out their own funds",
         )
         .with_all(tests().map(|(test, _)| test));
+    }
+    // Nor on a deadline that they choose themselves.
+    let is_own_deadline = |holds: &Value| {
+        holds.compared().any(|(now, deadline)| {
+            now.is(Source::Timestamp) && matches!(deadline.head(), Head::Input { .. })
+        })
+    };
+    // Nor on a set date, from which on the same account is paid the same.
+    let is_date = |holds: &Value| {
+        holds.ordered().is_some_and(|(date, now)| {
+            now.is(Source::Timestamp)
+                && !is_timed(date)
+                && date
+                    .places()
+                    .all(|place| !model.contents(place).changes || place.keys().next().is_some())
+        })
+    };
+    let is_settled = event.call().is_some_and(|call| {
+        let is_raced =
+            call.target.is_caller() || call.target.places().any(|place| model.is_chosen(place));
+        (!is_raced || model.access(trace, event) == Access::Privileged)
+            && !call.amount.iter().chain(call.target.keys()).any(is_timed)
+    });
+    let is_required =
+        |(test, _): (&Event, _)| matches!(test.what, What::Test { required: Some(_), .. });
+    let timed = || trace.holding(event).filter(|holds| is_timed(holds));
+    let reason = match () {
+        _ if timed().next().is_some() && timed().all(is_own_deadline) => {
+            Some("the timestamp is only held against a deadline that the caller gives")
+        }
+        _ if is_settled && tests().all(is_required) && timed().all(is_date) => {
+            Some("the timestamp only decides from when a named account can be paid")
+        }
+        _ => None,
+    };
+    if let Some(reason) = reason {
+        return Hit::possible(event, reason).with_all(tests().map(|(test, _)| test));
     }
     let compared = tests().flat_map(|(_, condition)| condition.places()).take(12);
     let stamps = compared

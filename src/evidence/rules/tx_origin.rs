@@ -4,21 +4,20 @@
 //! - Possible: it is used in another way, such as against `msg.sender` to keep contracts out.
 //! - Refuted: it is never read.
 
-use super::{Hit, Possible, Rule};
+use super::{Hit, Rule};
 use crate::{
     domain::Severity,
     evidence::facts::{Model, Source, Value},
 };
 
-pub const RULE: Rule =
-    Rule { name: "tx_origin", find, absent: "tx.origin is never read", possible: Possible::Kept };
+pub const RULE: Rule = Rule { name: "tx_origin", find, absent: "tx.origin is never read" };
 
 pub(super) fn find(model: &Model) -> Vec<Hit> {
     let mut hits = Vec::new();
     for trace in &model.traces {
         let before = hits.len();
         hits.extend(trace.observations(Source::Origin).map(|event| {
-            Hit::possible(event, "tx.origin is read, but does not grant a privilege")
+            Hit::plausible(event, "tx.origin is read, but does not grant a privilege")
         }));
         if hits.len() == before {
             continue;

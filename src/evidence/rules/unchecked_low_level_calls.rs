@@ -8,17 +8,16 @@
 
 use std::collections::HashSet;
 
-use super::{Hit, Possible, Rule};
+use super::{Hit, Rule};
 use crate::{
     domain::Severity,
-    evidence::facts::{Call, CallKind, Event, Head, Model, Trace, Value, What},
+    evidence::facts::{Call, CallKind, Event, Head, Model, Source, Trace, Value, What},
 };
 
 pub const RULE: Rule = Rule {
     name: "unchecked_low_level_calls",
     find,
     absent: "there is no low-level call whose failure could go unnoticed",
-    possible: Possible::Dropped,
 };
 
 fn find(model: &Model) -> Vec<Hit> {
@@ -42,7 +41,7 @@ fn in_trace(trace: &Trace) -> Vec<Hit> {
             call.kind == CallKind::Function { returns_bool: true } && call.moves_tokens();
         Some(match (tested.contains(&index), passed_on.contains(&index)) {
             (false, false) if is_token => {
-                Hit::possible(event, "the result of a token transfer is dropped")
+                Hit::plausible(event, "the result of a token transfer is dropped")
             }
             _ if !call.kind.is_low_level() => return None,
             _ if call.kind == CallKind::Unmade => Hit::supported(
@@ -50,16 +49,24 @@ fn in_trace(trace: &Trace) -> Vec<Hit> {
                 Severity::High,
                 "the call is prepared but never made, so it fails silently",
             ),
-            (true, _) if outlives_failure(trace, call) => Hit::possible(
+            (true, _) if is_overwritten(trace, event, call) => Hit::supported(
+                event,
+                Severity::Medium,
+                "a loop overwrites the result of a low-level call, and only the last is tested",
+            ),
+            (true, _) if is_optional(trace, event, call) => {
+                Hit::plausible(event, "the result of a low-level call is tested on some paths only")
+            }
+            (true, _) if outlives_failure(trace, call) => Hit::plausible(
                 event,
                 "a failed call is noticed, but state that was changed regardless stays changed",
             ),
             (true, _) => Hit::refuted(event, "the result of every low-level call is tested"),
-            (false, true) => Hit::possible(
+            (false, true) => Hit::plausible(
                 event,
                 "the result of a low-level call is passed on, but not tested here",
             ),
-            (false, false) if trace.is_unparsed() => Hit::possible(
+            (false, false) if trace.is_unparsed() => Hit::plausible(
                 event,
                 "no test of a low-level call's result was found in the code that was followed",
             ),
@@ -78,6 +85,30 @@ fn outcomes<'v>(values: impl Iterator<Item = &'v Value>) -> HashSet<usize> {
     let outcome =
         |node: &Value| if let Head::Outcome(call) = node.head() { Some(*call) } else { None };
     values.flat_map(Value::nodes).filter_map(outcome).collect()
+}
+
+fn tests_of<'t>(trace: &'t Trace, call: &Call) -> impl Iterator<Item = (&'t Event, &'t Value)> {
+    trace.tests().filter(|(_, condition)| condition.mentions(&call.outcome))
+}
+
+/// Whether each round of a loop puts its result in a variable that is only tested afterwards.
+fn is_overwritten(trace: &Trace, event: &Event, call: &Call) -> bool {
+    event.within.is_some_and(|round| {
+        trace.overwritten.contains(&call.outcome)
+            && tests_of(trace, call).all(|(test, _)| trace.loops(test).all(|outer| outer != round))
+    })
+}
+
+/// Whether there is one test, on a branch that has nothing to do with the call.
+fn is_optional(trace: &Trace, event: &Event, call: &Call) -> bool {
+    let is_unrelated = |holds: &Value| {
+        !event.known.contains(holds)
+            && !holds.mentions(&call.outcome)
+            && !trace.holding(event).any(|always| always == holds)
+            && !holds.sources().any(&[Source::Unknown, Source::External])
+    };
+    let mut tests = tests_of(trace, call);
+    matches!((tests.next(), tests.next()), (Some((test, _)), None) if test.within == event.within && test.known.iter().any(is_unrelated))
 }
 
 fn outlives_failure(trace: &Trace, call: &Call) -> bool {

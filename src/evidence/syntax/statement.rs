@@ -1,10 +1,13 @@
 //! Lowers statements.
 
+use std::collections::HashSet;
+
 use tree_sitter::Node;
 
 use super::{
-    Expr, ExprKind, Location, Lowering, MAX_DEPTH, Statement, Type, Variable, children, expression,
-    tokens::Kind,
+    Assembly, Expr, ExprKind, Location, Lowering, MAX_DEPTH, Statement, Type, Variable, children,
+    expression,
+    tokens::{Kind, nesting},
 };
 
 impl Lowering<'_> {
@@ -102,6 +105,7 @@ impl Lowering<'_> {
         body.push(Statement::Loop {
             line: self.line(node),
             condition,
+            tests_last: node.kind() == "do_while_statement",
             step: self.field_expression(node, "update"),
             body: self.bodies(node, depth).next()?,
         });
@@ -126,12 +130,30 @@ impl Lowering<'_> {
 
     fn assembly(&self, node: Node) -> Statement {
         let tokens = self.tokens;
-        let words = || self.range(node).filter(|&index| tokens.kind(index) == Some(Kind::Word));
-        let assigned = words().filter(|&index| matches!(tokens.text(index + 1), ":=" | "."));
-        Statement::Assembly {
-            line: self.line(node),
-            words: words().map(|index| tokens.text(index).into()).collect(),
-            assigned: assigned.map(|index| tokens.text(index).into()).collect(),
+        let (called, named, assigned) = Default::default();
+        let mut block = Assembly { line: self.line(node), called, named, assigned, reverts: false };
+        let (mut own, mut depth) = (HashSet::new(), 0);
+        for index in self.range(node).skip(1) {
+            let (word, next) = (tokens.text(index), tokens.text(index + 1));
+            depth += nesting(word);
+            match (tokens.text(index - 1), word) {
+                _ if tokens.kind(index) != Some(Kind::Word) => {}
+                (".", _) | (_, "let" | "if" | "switch" | "case" | "default" | "true" | "false") => {
+                }
+                ("let", _) => drop(own.insert(word)),
+                _ if next == "(" => {
+                    block.reverts |= word == "revert" && depth == 1;
+                    block.called.push(word.into());
+                }
+                _ if own.contains(word) => {}
+                _ => {
+                    block.named.push(word.into());
+                    if next == ":=" || (next == "." && tokens.text(index + 3) == ":=") {
+                        block.assigned.push(word.into());
+                    }
+                }
+            }
         }
+        Statement::Assembly(block.into())
     }
 }

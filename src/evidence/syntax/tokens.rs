@@ -8,15 +8,15 @@ use crate::domain::{Language, Span, lexer};
 #[derive(Clone, Copy, Debug)]
 struct Token {
     kind: Kind,
-    start: usize,
-    end: usize,
+    start: u32,
+    end: u32,
     line: u32,
 }
 
 #[derive(Debug)]
 pub struct Tokens {
     source: Arc<str>,
-    all: Vec<Token>,
+    all: Box<[Token]>,
 }
 
 impl Tokens {
@@ -25,13 +25,13 @@ impl Tokens {
         let mut line = 1;
         for (kind, Range { start, end }) in lexer::pieces(&source, language) {
             if !matches!(kind, Kind::Comment | Kind::Blank) {
-                all.push(Token { kind, start, end, line });
+                all.push(Token { kind, start: start as u32, end: end as u32, line });
             }
             if matches!(kind, Kind::Comment | Kind::Blank | Kind::Text) {
                 line += source[start..end].matches('\n').count() as u32;
             }
         }
-        Self { source, all }
+        Self { source, all: all.into() }
     }
 
     pub fn count(&self) -> usize {
@@ -40,7 +40,9 @@ impl Tokens {
 
     /// Empty past the end.
     pub fn text(&self, index: usize) -> &str {
-        self.all.get(index).map_or("", |token| &self.source[token.start..token.end])
+        self.all
+            .get(index)
+            .map_or("", |token| &self.source[token.start as usize..token.end as usize])
     }
 
     pub fn texts(&self, range: Range<usize>) -> impl Iterator<Item = &str> {
@@ -56,7 +58,7 @@ impl Tokens {
     }
 
     pub fn starts_its_line(&self, index: usize) -> bool {
-        let before = self.all.get(index).map(|token| &self.source[..token.start]);
+        let before = self.all.get(index).map(|token| &self.source[..token.start as usize]);
         before.is_some_and(|before| before.is_empty() || before.ends_with('\n'))
     }
 

@@ -163,6 +163,8 @@ pub enum Statement {
     Loop {
         line: u32,
         condition: Option<Expr>,
+        /// `do … while`
+        tests_last: bool,
         step: Option<Expr>,
         body: Box<Statement>,
     },
@@ -183,15 +185,24 @@ pub enum Statement {
     Jump,
     /// A modifier's `_`.
     Placeholder,
-    /// Inline assembly, as the words in it and those of them that it assigns to.
-    Assembly {
-        line: u32,
-        words: Vec<Name>,
-        assigned: Vec<Name>,
-    },
+    Assembly(Box<Assembly>),
     Unparsed {
         line: u32,
     },
+}
+
+/// A block of inline assembly, as the words in it.
+#[derive(Debug)]
+pub struct Assembly {
+    pub line: u32,
+    /// The opcodes and functions that it calls.
+    pub called: Vec<Name>,
+    /// Its other words, less its own variables and the keywords of its branches.
+    pub named: Vec<Name>,
+    /// Those of them that it assigns to.
+    pub assigned: Vec<Name>,
+    /// Whether it reverts outside any branch.
+    pub reverts: bool,
 }
 
 #[derive(Debug)]

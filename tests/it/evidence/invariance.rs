@@ -15,7 +15,8 @@ use super::{examine, fixture, taxonomy};
 use crate::support::repository;
 
 /// Names with a meaning in the language or a token standard.
-const RESERVED: &str = "_ abi abstract address approve assembly assert balance block blockhash bool break call calldata
+const RESERVED: &str = "_ abi abstract add address approve assembly assert balance block blockhash bool break call calldata code encodeCall encodeWithSelector iszero mload selector mod slot
+    swapExactTokensForTokens
     catch coinbase constant constructor continue contract data days decode delegatecall delete difficulty do else emit
     encode encodePacked enum error ether event external fallback false finney for function gas gasleft hours if immutable
     import indexed interface internal is keccak256 length library mapping max memory minutes modifier msg new now number
@@ -37,7 +38,7 @@ fn sources() -> Vec<String> {
 /// The source in disguise, and for each of its lines the line that it came from.
 fn disguise(source: &str, seed: u64) -> (String, Vec<u32>) {
     let token =
-        Regex::new(r#"//.*|pragma[^;]*;|"[^"]*"|\d[\w.]*|[\w$]+|[-+*/%=<>!&|^]+|\S"#).unwrap();
+        Regex::new(r#"//.*|pragma[^;]*;|"[^"]*"|\d[\w.]*|[\w$]+|:=|[-+*/%=<>!&|^]+|\S"#).unwrap();
     let renamable = Regex::new(r"^[A-Za-z_]\w*$").unwrap();
     let sized = Regex::new(r"^(u?int|bytes)\d*$").unwrap();
     let mut random = ChaCha8Rng::seed_from_u64(seed);

@@ -42,6 +42,7 @@ fn a_bug_in_another_file_is_only_hinted_at_in_its_heir() {
         [("Heir.sol", "import './Base.sol';\ncontract Heir is Base {}"), ("Base.sol", parent)];
     let found = evidence(&examine_among(&files), "access_control");
     assert_eq!((found.grade, found.lines), (Grade::Possible, vec![2]));
+    assert!(examine_among(&files).keeps(taxonomy().class("access_control").unwrap()));
 }
 
 #[test]
@@ -63,7 +64,18 @@ fn what_was_not_understood_is_never_refuted_and_always_kept() {
         ("A.sol", "contract A is Missing { function f() public {} }", "parent"),
         ("A.sol", "contract A is A { function f() public {} }", "parent"),
         ("A.sol", "contract A { function f() public missing {} }", "not found"),
-        ("A.sol", "contract A { function f() public { assembly { pop(0) } } }", "assembly"),
+        ("A.sol", "contract A { function f() public { assembly { sstore(0, 1) } } }", "assembly"),
+        ("A.sol", "contract A { function f() public { assembly { for {} 1 {} {} } } }", "assembly"),
+        (
+            "A.sol",
+            "contract A { function f() public { assembly { let who := caller } } }",
+            "assembly",
+        ),
+        (
+            "A.sol",
+            "contract A { uint[] a; function f(uint at) public { uint[] storage p = a; assembly { p.slot := at } } }",
+            "assembly",
+        ),
         ("A.sol", "contract A { function f() public { uint x = = 1; } }", "parsed"),
         ("A.sol", "contract A { function f() public {} ", "parsed"),
         ("A.sol", "not Solidity at all", "parsed"),
@@ -84,7 +96,7 @@ fn what_was_not_understood_is_never_refuted_and_always_kept() {
 fn a_gap_clouds_only_the_functions_that_run_into_it() {
     let examination = examine(
         "contract A {
-            function low() internal { assembly { pop(0) } }
+            function low() internal { assembly { sstore(0, 1) } }
             function near() public { low(); }
             function far() public {}
         }",
@@ -179,6 +191,16 @@ fn the_grounded_view_keeps_a_possible_claim_as_its_rule_says() {
     assert_eq!(keeps("tx_origin"), (Grade::Possible, true));
     assert_eq!(keeps("access_control"), (Grade::Possible, false));
     assert_eq!(keeps("reentrancy"), (Grade::Refuted, false));
+
+    let after_a_call = |statement: &str| {
+        let examination = examine(&format!(
+            "interface I {{ function pay(uint) external; }}
+            contract A {{ I bank; uint due; uint calls; function f() public {{ bank.pay(due); {statement} }} }}"
+        ));
+        assert_eq!(evidence(&examination, "reentrancy").grade, Grade::Possible);
+        examination.keeps(taxonomy().class("reentrancy").unwrap())
+    };
+    assert!(after_a_call("due = 0;") && !after_a_call("calls++;"));
 }
 
 #[test]

@@ -112,6 +112,8 @@ impl<'a> Walk<'_, 'a> {
                 value = Value::number(f64::from(to).exp2() + negative);
             } else if matches!(from.ty, Type::Integer { bits, .. } if bits > to) {
                 self.emit(line, What::Narrow { value: value.clone(), bits: to });
+            } else if !signed && matches!(from.ty, Type::Integer { signed: true, .. }) {
+                self.emit(line, What::Unsign(value.clone()));
             }
         }
         Typed::new(value, ty)

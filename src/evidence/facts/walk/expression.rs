@@ -166,12 +166,13 @@ impl<'a> Walk<'_, 'a> {
             }
             _ => left.ty,
         };
-        if matches!(operator, Add | Subtract | Multiply | Power | Remainder)
+        if matches!(operator, Add | Subtract | Multiply | Power | Remainder | ShiftLeft | Mask)
             && result.as_number().is_none()
+            && result != left.value
         {
             let (bits, signed) =
                 if let Type::Integer { bits, signed } = ty { (bits, signed) } else { (256, false) };
-            let checked = self.since(8) && !self.frame.unchecked;
+            let checked = self.since(8) && !self.frame.unchecked && operator != ShiftLeft;
             let (left, right, result) = (left.value, right.value, result.clone());
             if checked && operator == Subtract && !signed {
                 self.path.assume(&Value::binary(AtMost, right.clone(), left.clone()));
@@ -213,6 +214,11 @@ impl<'a> Walk<'_, 'a> {
         value: Option<&'a Expr>,
     ) -> Typed {
         let given = value.map(|value| self.value(value));
+        if let (Some(Expr { kind: ExprKind::Call(..), .. }), Some(given), Some(_)) =
+            (value, &given, self.within)
+        {
+            self.overwritten.push(given.value.clone());
+        }
         if let (ExprKind::Tuple(targets), Some(given)) = (&target.kind, &given) {
             for (index, target) in targets.iter().enumerate() {
                 let Some(target) = target else { continue };

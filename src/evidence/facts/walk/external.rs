@@ -127,7 +127,11 @@ impl<'a> Walk<'_, 'a> {
                 || receiver.value.sources().is_empty());
         let kind = CallKind::Function { returns_bool: ty == Type::Bool };
         let call = self.describe(kind, name, receiver.value, values(&arguments), options);
-        self.send(line, Call { yields_control: call.yields_control && !is_static, ..call }, ty)
+        self.send(
+            line,
+            Call { yields_control: call.yields_control && !is_static, is_view: read_only, ..call },
+            ty,
+        )
     }
 
     pub(super) fn create(
@@ -173,6 +177,7 @@ impl<'a> Walk<'_, 'a> {
                 .gas
                 .and_then(|gas| gas.as_number())
                 .is_none_or(|gas| gas > STIPEND),
+            is_view: false,
             stored: self.path.stored.clone(),
         }
     }

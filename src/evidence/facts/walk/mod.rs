@@ -1,5 +1,6 @@
 //! Runs a function over terms, down every branch and once through every loop, to get its [`Trace`].
 
+mod assembly;
 mod builtin;
 mod call;
 mod expression;
@@ -38,6 +39,7 @@ pub struct Walk<'p, 'a> {
     callers: Vec<(u32, bool)>,
     events: Vec<Event>,
     covers: Vec<usize>,
+    overwritten: Vec<Value>,
     /// The innermost loop's event.
     within: Option<usize>,
     steps: usize,
@@ -59,6 +61,7 @@ impl<'p, 'a> Walk<'p, 'a> {
             callers: Vec::new(),
             events: Vec::new(),
             covers: Vec::new(),
+            overwritten: Vec::new(),
             within: None,
             steps: 0,
             nesting: 0,
@@ -132,6 +135,8 @@ impl<'p, 'a> Walk<'p, 'a> {
             read_only: false,
             is_obscure: entry == Entry::Dormant
                 || self.events.iter().filter_map(Event::gap).any(Gap::may_guard),
+            subjects: self.events.iter().flat_map(Event::subjects).cloned().collect(),
+            overwritten: self.overwritten,
             leaves: self.path.stored,
             parameters: Vec::new(),
             events: self.events,
@@ -182,6 +187,7 @@ impl<'p, 'a> Walk<'p, 'a> {
             known: self.path.known.clone(),
             after: self.path.calls.clone(),
             within: self.within,
+            is_unlikely: self.path.is_unlikely,
         };
         self.events.push(event);
         self.events.len() - 1

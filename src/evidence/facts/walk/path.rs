@@ -33,6 +33,8 @@ pub type Locals = BTreeMap<Name, Typed>;
 pub struct Path {
     /// Whether it has reverted, returned or jumped.
     pub ended: bool,
+    /// Whether it seems unable to run. Values are too rough to be sure, so it is still followed.
+    pub is_unlikely: bool,
     pub locals: Locals,
     pub known: Known,
     /// Places in storage, with what this transaction has put there.
@@ -48,6 +50,11 @@ impl Path {
                 Rc::make_mut(&mut self.known).push(part.clone());
             }
         }
+    }
+
+    pub fn contradicts(&self, condition: &Value) -> bool {
+        let is_false = |part: &Value| part.is_zero() || self.known.contains(&part.negated());
+        condition.chain(Operator::And).into_iter().any(is_false)
     }
 
     pub fn store(&mut self, place: &Value, value: &Value) {
@@ -80,6 +87,7 @@ impl Path {
             *self = other;
             return;
         }
+        self.is_unlikely &= other.is_unlikely;
         let (mine, theirs) =
             (only_in(&self.known, &other.known), only_in(&other.known, &self.known));
         self.join_stored(&other);
@@ -131,6 +139,10 @@ fn merge(ty: &Type, a: (&Value, &Value), b: (&Value, &Value)) -> Value {
     let taken = |(condition, value): (&Value, &Value)| {
         Value::binary(Operator::And, condition.clone(), value.clone())
     };
+    let is_amount = |(condition, value): (&Value, &Value)| {
+        matches!((ty, value.head()), (Type::Integer { .. }, Head::Input { .. }))
+            && !condition.mentions(value)
+    };
     match ty {
         // A flag stands for the condition under which it was set.
         Type::Bool => Value::binary(Operator::Or, taken(a), taken(b)),
@@ -140,8 +152,9 @@ fn merge(ty: &Type, a: (&Value, &Value), b: (&Value, &Value)) -> Value {
         {
             Value::mix(vec![a.0.clone(), a.1.clone(), b.1.clone()])
         }
-        _ if a.1.is_zero() => b.1.clone(),
-        _ if b.1.is_zero() => a.1.clone(),
+        // A zero stands for no result, unless the other is an input that its branch says nothing of.
+        _ if a.1.is_zero() && !is_amount(b) => b.1.clone(),
+        _ if b.1.is_zero() && !is_amount(a) => a.1.clone(),
         _ => Value::either(a.1.clone(), b.1.clone()),
     }
 }

@@ -2,18 +2,14 @@
 
 use std::mem;
 
-use super::{Walk, external::Options, path::Typed, pointer, zero};
+use super::{Walk, path::Typed, pointer, zero};
 use crate::evidence::{
     facts::{
         event::{CallKind, Gap, What},
         value::{Head, Value},
     },
-    syntax::{Expr, ExprKind, Location, Name, Statement, Type, Variable},
+    syntax::{Expr, ExprKind, Location, Name, Operator, Statement, Type, Variable},
 };
-
-/// Opcodes with which assembly could check the caller or keep a lock.
-const GUARDING: [&str; 8] =
-    ["call", "caller", "origin", "sload", "sstore", "tload", "tstore", "staticcall"];
 
 impl<'a> Walk<'_, 'a> {
     pub(super) fn statement(&mut self, statement: &'a Statement) {
@@ -32,8 +28,8 @@ impl<'a> Walk<'_, 'a> {
             Statement::If { condition, then, otherwise } => {
                 self.branch(condition, then, otherwise.as_deref())
             }
-            Statement::Loop { line, condition, step, body } => {
-                self.repeat(*line, condition.as_ref(), step.as_ref(), body);
+            Statement::Loop { line, condition, tests_last, step, body } => {
+                self.repeat(*line, condition.as_ref(), *tests_last, step.as_ref(), body);
             }
             Statement::Try { call, results, then, catches } => {
                 self.attempt(call, results, then, catches)
@@ -45,7 +41,7 @@ impl<'a> Walk<'_, 'a> {
             Statement::Revert => self.path.ended = true,
             Statement::Jump => self.frame.jumped.push(self.path.end()),
             Statement::Placeholder => self.placeholder(),
-            Statement::Assembly { line, words, assigned } => self.assembly(*line, words, assigned),
+            Statement::Assembly(block) => self.assembly(block),
             Statement::Unparsed { line } => drop(self.gap(*line, Gap::Unparsed)),
         }
     }
@@ -123,7 +119,7 @@ impl<'a> Walk<'_, 'a> {
         Typed::new(value, Type::Unknown)
     }
 
-    fn is_low_level(&self, call: usize) -> bool {
+    pub(super) fn is_low_level(&self, call: usize) -> bool {
         self.events[call].call().is_some_and(|call| call.kind.is_low_level())
     }
 
@@ -148,6 +144,7 @@ impl<'a> Walk<'_, 'a> {
         let mut other = self.path.clone();
         for (holds, arm) in [(holds.clone(), Some(then)), (holds.negated(), otherwise)] {
             let exits = self.frame.returned.len() + self.frame.jumped.len();
+            self.path.is_unlikely |= self.within.is_none() && self.path.contradicts(&holds);
             self.path.assume(&holds);
             arm.into_iter().for_each(|arm| self.statement(arm));
             if self.path.ended && exits == self.frame.returned.len() + self.frame.jumped.len() {
@@ -162,24 +159,29 @@ impl<'a> Walk<'_, 'a> {
         &mut self,
         line: u32,
         condition: Option<&'a Expr>,
+        tests_last: bool,
         step: Option<&'a Expr>,
         body: &'a Statement,
     ) {
         let mut assigned = Vec::new();
         assigned_in(body, &mut assigned);
         assigned.extend(step.and_then(assigned_by));
-        for name in assigned {
+        for (name, multiplies) in assigned {
             let fresh = self.fresh();
             let changes = |local: &&mut Typed| !local.in_storage && local.ty != Type::Bool;
             if let Some(local) = self.path.locals.get_mut(name).filter(changes) {
-                local.value = Value::new(Head::Varying(fresh), vec![local.value.clone()]);
+                // A mix has no known size.
+                let start = local.value.clone();
+                let start = if multiplies { Value::mix(vec![start]) } else { start };
+                local.value = Value::new(Head::Varying(fresh), vec![start]);
             }
         }
         let holds = condition.map(|condition| self.test(condition).1);
-        let skipped = self.path.clone();
+        let mut skipped = self.path.clone();
+        holds.iter().for_each(|holds| skipped.assume(&holds.negated()));
         let event = self.emit(line, What::Loop { condition: holds.clone() });
         let (outer, outer_jumps) = (self.within.replace(event), mem::take(&mut self.frame.jumped));
-        holds.iter().for_each(|holds| self.path.assume(holds));
+        holds.iter().filter(|_| !tests_last).for_each(|holds| self.path.assume(holds));
         self.statement(body);
         for path in mem::replace(&mut self.frame.jumped, outer_jumps) {
             self.path.join(path);
@@ -228,41 +230,10 @@ impl<'a> Walk<'_, 'a> {
         }
         self.frame.returned.push(self.path.end());
     }
-
-    fn assembly(&mut self, line: u32, words: &[Name], assigned: &[Name]) {
-        let guards = words.iter().any(|word| GUARDING.contains(&&**word));
-        let unknown = self.gap(line, Gap::Assembly { guards }).value;
-        if let Some(call) = words.iter().find(|word| &***word == "call") {
-            let named: Vec<_> = words
-                .iter()
-                .filter_map(|word| self.path.locals.get(word))
-                .take(16)
-                .cloned()
-                .collect();
-            self.call_address(
-                line,
-                CallKind::Tried,
-                call,
-                unknown.clone(),
-                &named,
-                Options::default(),
-            );
-        }
-        // It may test or change any local that it names.
-        let named = words.iter().filter_map(|word| self.path.locals.get(word));
-        let outcomes = named.flat_map(|local| local.value.nodes());
-        let outcomes =
-            outcomes.filter(|node| matches!(node.head(), Head::Outcome(_))).cloned().collect();
-        self.emit(line, What::Test { condition: Value::mix(outcomes), required: None });
-        for name in assigned {
-            if let Some(local) = self.path.locals.get_mut(name).filter(|local| !local.in_storage) {
-                local.value = unknown.field(name);
-            }
-        }
-    }
 }
 
-fn assigned_in<'a>(statement: &'a Statement, names: &mut Vec<&'a Name>) {
+/// The locals that a statement assigns to, each with whether that multiplies.
+fn assigned_in<'a>(statement: &'a Statement, names: &mut Vec<(&'a Name, bool)>) {
     match statement {
         Statement::Expr(expr) => names.extend(assigned_by(expr)),
         Statement::Block { body, .. } => body.iter().for_each(|inner| assigned_in(inner, names)),
@@ -276,7 +247,14 @@ fn assigned_in<'a>(statement: &'a Statement, names: &mut Vec<&'a Name>) {
     }
 }
 
-fn assigned_by(expr: &Expr) -> Option<&Name> {
-    let ExprKind::Assign(_, target, _) = &expr.kind else { return None };
-    if let ExprKind::Name(name) = &target.kind { Some(name) } else { None }
+fn assigned_by(expr: &Expr) -> Option<(&Name, bool)> {
+    let ExprKind::Assign(operator, target, value) = &expr.kind else { return None };
+    let ExprKind::Name(name) = &target.kind else { return None };
+    let operator = match (operator, &value.kind) {
+        (None, ExprKind::Binary(operator, ..)) => Some(*operator),
+        _ => *operator,
+    };
+    let grows =
+        matches!(operator, Some(Operator::Multiply | Operator::Power | Operator::ShiftLeft));
+    Some((name, grows))
 }
