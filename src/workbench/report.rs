@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Filter, Origin, Row, Workbench};
 use crate::{
-    domain::{Act, Finding, Judgement, Ruling, text::count},
+    domain::{Act, Contract, Finding, Judgement, Ruling, text::count},
     exchange::report::{Excerpt, Format, Item, Report},
     host::files,
 };
@@ -48,15 +48,18 @@ impl Workbench {
             _ => row.ruling() == Some(Ruling::Confirmed),
         };
         let (mut items, mut changed, mut undecided) = (Vec::new(), Vec::new(), 0);
-        for row in self.all_rows()?.iter().flat_map(|rows| rows.iter()) {
-            let earlier = row.standing.as_ref().and_then(|judged| judged.judgement.ruling);
-            match row.ruling() {
-                _ if chosen(row) => items.push(self.report_item(row)?),
-                None if filter.is_empty() && earlier == Some(Ruling::Confirmed) => {
-                    changed.push(self.report_item(row)?);
+        for (contract, rows) in self.corpus.contracts().iter().zip(self.all_rows()?) {
+            let lines = Vec::from_iter(contract.text.lines());
+            for row in rows.iter() {
+                let earlier = row.standing.as_ref().and_then(|judged| judged.judgement.ruling);
+                match row.ruling() {
+                    _ if chosen(row) => items.push(self.item(row, contract, &lines)),
+                    None if filter.is_empty() && earlier == Some(Ruling::Confirmed) => {
+                        changed.push(self.item(row, contract, &lines));
+                    }
+                    None | Some(Ruling::Unsure) => undecided += 1,
+                    Some(_) => {}
                 }
-                None | Some(Ruling::Unsure) => undecided += 1,
-                Some(_) => {}
             }
         }
         for items in [&mut items, &mut changed] {
@@ -80,6 +83,10 @@ impl Workbench {
     /// One finding as a report has it. [`Item::markdown`] is for the clipboard.
     pub fn report_item(&self, row: &Row) -> Result<Item> {
         let contract = self.contract(&row.subject.contract)?;
+        Ok(self.item(row, contract, &Vec::from_iter(contract.text.lines())))
+    }
+
+    fn item(&self, row: &Row, contract: &Contract, lines: &[&str]) -> Item {
         let examination = self.analyser.examine(contract);
         let places = &row.finding.place.lines;
         let function = places.first().and_then(|it| examination.outline().function_at(it.first));
@@ -90,15 +97,15 @@ impl Workbench {
         // The rules' reason is the evidence, which stands beside it anyway.
         let told = row.members.iter().find(|member| member.origin != Origin::Rules);
         let reason = told.map_or(&row.finding, |member| &member.finding).reason.clone();
-        Ok(Item {
+        Item {
             contract: contract.path.clone(),
             finding: Finding { reason, ..row.finding.clone() },
             class_name: class.map(|class| class.name.clone()),
-            code: Excerpt::of(contract, places, function.map(|function| function.span)),
+            code: Excerpt::of(lines, contract.language(), places, function.map(|it| it.span)),
             evidence: row.evidence.clone(),
             origins: row.origins().into_iter().map(String::from).collect(),
             critiques: row.critiques.clone(),
             judgement,
-        })
+        }
     }
 }

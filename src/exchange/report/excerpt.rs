@@ -1,7 +1,9 @@
 //! The code that a report shows with a finding.
 
+use std::collections::BTreeSet;
+
 use crate::{
-    domain::{Contract, Language, Span, text::visible},
+    domain::{Language, Span, text::visible},
     exchange::highlight::{Highlighter, Token},
 };
 
@@ -33,7 +35,8 @@ pub(super) struct Line {
 }
 
 impl Excerpt {
-    pub fn of(contract: &Contract, places: &[Span], function: Option<Span>) -> Self {
+    /// `file` is a contract's lines.
+    pub fn of(file: &[&str], language: Language, places: &[Span], function: Option<Span>) -> Self {
         let around = |place: &Span| {
             let last = place.last.min(place.first.saturating_add(LONGEST)).saturating_add(CONTEXT);
             Span::new(place.first.saturating_sub(CONTEXT), last)
@@ -41,22 +44,21 @@ impl Excerpt {
         let whole = function.filter(|function| function.last - function.first < LONGEST);
         let outside = |place: &&Span| !whole.is_some_and(|it| it.overlaps(**place));
         let shown = places.iter().filter(outside).take(MOST_PLACES).map(around);
-        let shown: Vec<_> = shown.chain(whole).collect();
-        let end = shown.iter().map(|span| span.last).max().unwrap_or(0);
+        let shown: BTreeSet<_> =
+            shown.chain(whole).flat_map(|span| span.first.max(1)..=span.last).collect();
         let mut lines: Vec<Line> = Vec::new();
-        for (number, text) in contract.lines(Span::new(0, end)) {
-            if shown.iter().any(|span| span.contains(number)) {
-                lines.push(Line {
-                    number,
-                    text: readable(text),
-                    marked: places.iter().any(|place| place.contains(number)),
-                    nested: text.trim().is_empty() || text.starts_with([' ', '\t']),
-                    after_gap: lines.last().is_some_and(|above| above.number + 1 < number),
-                });
-            }
+        for number in shown {
+            let Some(text) = file.get(number as usize - 1) else { break };
+            lines.push(Line {
+                number,
+                text: readable(text),
+                marked: places.iter().any(|place| place.contains(number)),
+                nested: text.trim().is_empty() || text.starts_with([' ', '\t']),
+                after_gap: lines.last().is_some_and(|above| above.number + 1 < number),
+            });
         }
         dedent(&mut lines);
-        Self { language: contract.language(), lines, function }
+        Self { language, lines, function }
     }
 
     /// Each line, cut into its tokens.

@@ -63,10 +63,12 @@ impl<'a> Sheet<'a> {
         let Some(&main) = spans.first() else { return spans };
         // Slither names the function, and then the statements that it means.
         let within = |span: &Span| *span != main && main.contains(span.first);
+        let functions = self.outline.functions();
+        let next = &functions[functions.partition_point(|it| it.span.first < main.first)..];
         if spans.iter().any(within) {
             spans.retain(|span| *span != main);
             spans.sort_by_key(|span| !within(span));
-        } else if self.outline.functions().iter().any(|function| within(&function.span)) {
+        } else if next.iter().take(2).any(|function| within(&function.span)) {
             // A claim about a whole contract stands on its first line.
             spans[0] = Span::line(main.first);
         }
