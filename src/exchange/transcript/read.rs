@@ -128,26 +128,29 @@ impl<'a> Reading<'a> {
     }
 
     fn read_lines(&mut self) -> Result<Vec<Read>> {
-        let contracts: BTreeMap<_, _> =
-            self.lines.iter().map(|placed| (&placed.contract.path, placed.contract)).collect();
-        let outlines: HashMap<_, _> = contracts
-            .into_par_iter()
-            .map(|(path, contract)| (path, Outline::of(contract)))
-            .collect();
+        let mut by_contract = BTreeMap::<_, Vec<_>>::new();
+        for (at, placed) in std::mem::take(&mut self.lines).into_iter().enumerate() {
+            by_contract.entry(&placed.contract.path).or_default().push((at, placed));
+        }
         let (taxonomy, others) = (self.taxonomy, &self.other_taxonomies);
         let lines_hold = !self.corpus.is_dataset();
-        let read = |Placed { origin, contract, line }| {
+        let read = |Placed { origin, contract, line }: Placed, outline: &Outline| {
             let taxonomy = others.get(&line.system.taxonomy).unwrap_or(taxonomy);
-            let setting =
-                Setting { contract, outline: &outlines[&contract.path], taxonomy, lines_hold };
+            let setting = Setting { contract, outline, taxonomy, lines_hold };
             let named = line.contract.clone();
             let (attempt, strangers) =
                 answer::attempt(line, &setting).with_context(|| origin.clone())?;
             Ok(Read { origin, named, attempt, strangers })
         };
-        // Collected twice, so that the first bad line is the one that is named.
-        let read: Vec<_> = std::mem::take(&mut self.lines).into_par_iter().map(read).collect();
-        read.into_iter().collect()
+        // An outline is many times the size of its contract, so few are held at once.
+        let read_all = |lines: Vec<(usize, Placed)>| {
+            let outline = Outline::of(lines[0].1.contract);
+            Vec::from_iter(lines.into_iter().map(|(at, placed)| (at, read(placed, &outline))))
+        };
+        let mut read: Vec<_> =
+            by_contract.into_par_iter().flat_map_iter(|(_, lines)| read_all(lines)).collect();
+        read.sort_by_key(|(at, _)| *at);
+        read.into_iter().map(|(_, read)| read).collect()
     }
 
     fn other_code(&self, attempts: &[Attempt]) -> Option<String> {
