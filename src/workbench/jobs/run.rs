@@ -21,8 +21,9 @@ use super::{
     work::Session,
 };
 use crate::{
-    domain::{Attempt, AttemptKey, Ending, Step, System},
+    domain::{Attempt, AttemptKey, Contract, Ending, Step, System},
     protocol::{Cast, Listener, Material, Part, Task},
+    session::Store,
 };
 
 /// A run gives up once this many contracts have failed in a row, beyond those that were in flight.
@@ -31,6 +32,8 @@ const PATIENCE: usize = 3;
 const ROUNDS: usize = 2;
 /// The most runs of one contract that start together.
 const FORKS: usize = 10;
+/// How many contracts may wait for the disk before the run does.
+const MOST_UNSAVED: usize = 32;
 
 struct Runner<'a> {
     run: &'a Arc<Run>,
@@ -38,6 +41,8 @@ struct Runner<'a> {
     system: Arc<System>,
     session: Session,
     tally: Mutex<Tally>,
+    /// Attempts that end during one write go into the next together, as each waits for the disk.
+    unsaved: Arc<Mutex<Vec<(Contract, Attempt)>>>,
 }
 
 #[derive(Default)]
@@ -60,8 +65,8 @@ pub async fn carry_out(run: &Arc<Run>, job: &Job, pool: &Pool) -> Result<()> {
     let models: Vec<Known> = job.interruptibly(identify).await?;
     let system = Arc::new(run.system(&models));
     job.report(JobEvent::System { job: job.id, id: system.id(), system: system.clone() });
-    let runner =
-        Runner { run, job, system, session: run.desk.session().await?, tally: Mutex::default() };
+    let (session, (tally, unsaved)) = (run.desk.session().await?, Default::default());
+    let runner = Runner { run, job, system, session, tally, unsaved };
     let (mut todo, total) = runner.todo().await?;
     job.update(|status| {
         status.system = Some(runner.system.id());
@@ -137,8 +142,11 @@ impl Runner<'_> {
             || self.job.goes_on() && !is_hopeless() && !(is_background && lease.is_wanted());
         let mut flying = FuturesUnordered::new();
         loop {
-            let wanted =
-                queue.front().filter(|_| goes_on()).map_or(0, |next| next.len().min(width));
+            let has_room = flying.len() < width + MOST_UNSAVED;
+            let wanted = queue
+                .front()
+                .filter(|_| has_room && goes_on())
+                .map_or(0, |next| next.len().min(width));
             tokio::select! {
                 Some(ended) = flying.next() => ended?,
                 permits = gate.clone().acquire_many_owned(wanted as u32), if wanted > 0 => {
@@ -168,10 +176,12 @@ impl Runner<'_> {
         let Some(first) = runs.first() else { return Ok(()) };
         let material = self.run.desk.material(&first.contract).await?;
         let all = runs.to_vec();
-        let stored: Vec<_> = self
-            .session
-            .with(move |store| all.iter().map(|todo| todo.stored(store)).collect())
-            .await?;
+        let stored = if runs.iter().any(Todo::has_stored) {
+            let read = move |store: &Store| all.iter().map(|todo| todo.stored(store)).collect();
+            self.session.with(read).await?
+        } else {
+            vec![Default::default(); runs.len()]
+        };
         let attempts = runs
             .iter()
             .zip(stored)
@@ -196,16 +206,7 @@ impl Runner<'_> {
         let says_nothing =
             attempt.steps.iter().all(|step| step.text.is_empty() && step.thinking.is_empty());
         if !(attempt.ending == Ending::Cancelled && says_nothing) {
-            let (contract, system, attempt) =
-                (todo.contract.clone(), self.system.clone(), attempt.clone());
-            let record = move |store: &crate::session::Store| {
-                store.record(
-                    &[contract],
-                    std::slice::from_ref(&*system),
-                    std::slice::from_ref(&*attempt),
-                )
-            };
-            self.session.with(record).await?;
+            self.save(todo.contract.clone(), Attempt::clone(&attempt)).await?;
         }
         self.job.report(JobEvent::Ended {
             job: self.job.id,
@@ -214,6 +215,21 @@ impl Runner<'_> {
         });
         self.count(&attempt, todo.weight());
         Ok(())
+    }
+
+    /// Returns once the attempt is on disk.
+    async fn save(&self, contract: Contract, attempt: Attempt) -> Result<()> {
+        self.unsaved.lock().push((contract, attempt));
+        let (system, unsaved) = (self.system.clone(), self.unsaved.clone());
+        let record = move |store: &Store| {
+            let (contracts, attempts): (Vec<_>, Vec<_>) = unsaved.lock().iter().cloned().unzip();
+            if !attempts.is_empty() {
+                store.record(&contracts, std::slice::from_ref(&*system), &attempts)?;
+                unsaved.lock().drain(..attempts.len());
+            }
+            Ok(())
+        };
+        self.session.with(record).await
     }
 
     fn count(&self, attempt: &Attempt, weight: usize) {

@@ -27,6 +27,10 @@ impl Todo {
         self.contract.text.len() + ANSWER_WEIGHT
     }
 
+    pub fn has_stored(&self) -> bool {
+        self.earlier.is_some() || self.source.is_some()
+    }
+
     /// The steps of its earlier try, and the prose that it is given.
     pub fn stored(&self, store: &Store) -> Result<(Vec<Step>, Option<Step>)> {
         let earlier = self.earlier.as_ref().map(|id| store.attempt(id)).transpose()?;
