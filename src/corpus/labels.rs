@@ -5,7 +5,7 @@ use std::{collections::HashMap, path::Path};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
 
-use super::source::tidy;
+use super::{source::tidy, walk::MOST_FILES};
 use crate::{
     domain::{ClassId, Labels, Taxonomy, text},
     host::files::{self, MIB},
@@ -110,6 +110,10 @@ impl Reading<'_> {
         let Some((class, present)) = self.class(class)?.zip(presence(label)?) else {
             return Ok(());
         };
+        ensure!(
+            self.labels.len() < MOST_FILES || self.labels.contains_key(&*tidy(contract)),
+            "it labels more than the limit of {MOST_FILES} contracts"
+        );
         let classes = self.labels.entry(tidy(contract).into()).or_default();
         let earlier = classes.insert(class.clone(), present);
         ensure!(

@@ -12,7 +12,8 @@ use super::source::is_contract;
 use crate::domain::ContractPath;
 
 /// Well above any project, and low enough that a home folder is given up on within seconds.
-const LIMITS: Limits = Limits { folders: 20_000, entries: 300_000 };
+const LIMITS: Limits = Limits { folders: 20_000, entries: MOST_FILES };
+pub const MOST_FILES: usize = 300_000;
 
 #[derive(Clone, Copy)]
 struct Limits {

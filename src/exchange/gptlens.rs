@@ -90,7 +90,8 @@ pub fn read(logs: &[PathBuf], corpus: &Corpus, taxonomy: &Taxonomy) -> Result<Im
         }
         let reading = Reading { pair, system: pair.system(taxonomy), corpus, taxonomy };
         for log in files.values() {
-            let attempts = reading.log(log).with_context(|| log.display().to_string())?;
+            let text = files::read_text(log, 16 * MIB)?;
+            let attempts = reading.log(log, &text).with_context(|| log.display().to_string())?;
             unknown.extend(attempts.is_empty().then_some(*log));
             imported.attempts.extend(attempts);
         }
@@ -155,10 +156,9 @@ struct Reading<'a> {
 
 impl Reading<'_> {
     /// An attempt for each contract that the log's findings are about.
-    fn log(&self, log: &Path) -> Result<Vec<Attempt>> {
-        let text = files::read_text(log, 16 * MIB)?;
+    fn log(&self, log: &Path, text: &str) -> Result<Vec<Attempt>> {
         let logged: Vec<Logged> =
-            serde_json::from_str(&text).map_err(|error| anyhow!("not a GPTLens log: {error}"))?;
+            serde_json::from_str(text).map_err(|error| anyhow!("not a GPTLens log: {error}"))?;
         let candidates = self.candidates(log, logged.first());
         let outlines: Vec<_> = candidates.iter().map(|contract| Outline::of(contract)).collect();
         let mut findings = BTreeMap::<usize, Vec<Finding>>::new();

@@ -62,7 +62,9 @@ fn mistake(origin: &str, line: usize, text: &str, error: &serde_json::Error) -> 
     // A line that was cut short fails only on the next, which is not the one to mend.
     let spread = text.lines().next().is_some_and(|first| first.trim_end().ends_with(['{', '[']));
     let line = if spread { line + error.line().saturating_sub(1) } else { line };
-    if error.classify() == Category::Eof || (!spread && error.line() > 1) {
+    if cause == "recursion limit exceeded" {
+        anyhow!("{origin}:{line}: the JSON nests deeper than the limit of 127")
+    } else if error.classify() == Category::Eof || (!spread && error.line() > 1) {
         anyhow!("{origin}:{line}: the JSON is cut short; mend or remove that line")
     } else {
         anyhow!("{origin}:{line}: not JSON ({cause}, column {})", error.column())

@@ -1,6 +1,9 @@
 //! What a model would be sent, found by running the protocol with nobody behind it.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
 
 use futures_util::FutureExt;
 use parking_lot::Mutex;
@@ -9,19 +12,33 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Cast, Heard, Listener, Protocol, Task};
 use crate::{
-    domain::Ending,
+    domain::{Ending, Prompt},
     engine::{Engine, EngineInfo, Event, Outcome, Request, Shape, Stream},
+    host::files::MIB,
 };
 
-struct Nobody(EngineInfo);
+/// Each question repeats the contract, so those on a huge one would fill the memory.
+const MOST_BYTES: usize = 64 * MIB as usize;
+
+#[derive(Default)]
+struct Nobody {
+    info: EngineInfo,
+    heard: AtomicUsize,
+}
 
 impl Engine for Nobody {
     fn info(&self) -> &EngineInfo {
-        &self.0
+        &self.info
     }
 
     fn generate(&self, request: Request) -> Stream {
+        let bytes = match &request.prompt {
+            Prompt::Chat(messages) => messages.iter().map(|message| message.content.len()).sum(),
+            Prompt::Raw(text) => text.len(),
+        };
+        let heard = self.heard.fetch_add(bytes, Ordering::Relaxed);
         let (text, ending) = match request.shape {
+            _ if heard > MOST_BYTES => ("", Ending::Cancelled),
             Shape::Free => ("‹the model's answer›", Ending::Answered),
             Shape::Choice(_) => ("No", Ending::Answered),
             Shape::Json(_) => ("", Ending::Cancelled),
@@ -36,7 +53,7 @@ impl Engine for Nobody {
 impl Protocol {
     /// Each request with its step's name, as far as they can be known without a structured answer.
     pub fn preview(&self, task: &Task) -> Vec<(String, Request)> {
-        let nobody: Arc<dyn Engine> = Arc::new(Nobody(EngineInfo::default()));
+        let nobody: Arc<dyn Engine> = Arc::new(Nobody::default());
         let cast: Cast = self.parts().into_iter().map(|part| (part, nobody.clone())).collect();
         let asked = Mutex::new(Vec::new());
         let hear = |step: &str, heard: Heard| {

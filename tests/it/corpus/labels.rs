@@ -60,3 +60,9 @@ fn a_mistake_is_named_with_its_line() {
         assert!(error.contains(said), "{error}");
     }
 }
+
+#[test]
+fn more_contracts_than_a_folder_may_hold_are_refused() {
+    let rows: String = (0..=300_000).map(|n| format!("{n}.sol,reentrancy,1\n")).collect();
+    assert!(failure(read(rows)).contains(":300001: it labels more than the limit"));
+}
