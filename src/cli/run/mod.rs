@@ -113,10 +113,15 @@ pub(super) fn carry_out(works: Vec<Work>) -> Result<Vec<Status>> {
 
 /// Prints a dataset's scores, or a project's findings. True if `--fail-on` is met.
 fn conclude(workbench: &Workbench, systems: &[SystemId], args: &Args) -> Result<bool> {
+    let is_dataset = workbench.corpus.is_dataset();
     if systems.is_empty() {
+        // As after a shard with no contract. A program still expects its document.
+        if args.format == Format::Json {
+            let list = if is_dataset { "systems" } else { "findings" };
+            print(&escape::json(&json!({ list: [] })))?;
+        }
         return Ok(false);
     }
-    let is_dataset = workbench.corpus.is_dataset();
     let needs_claims = !is_dataset || args.fail_on.is_some();
     let claims = if needs_claims { workbench.claims(systems)? } else { Claims::default() };
     if is_dataset {

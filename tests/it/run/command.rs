@@ -237,3 +237,8 @@ fn one_name_on_other_servers_is_another_system_and_a_fleet_is_one() {
     home.write(".home/config/settings.toml", format!("[endpoints.m]\nurls = ['{}']", moved.url()));
     assert_eq!((systems("--model m"), moved.asked().len()), (2, 0));
 }
+
+#[test]
+fn a_shard_with_no_contract_still_prints_json() {
+    assert_eq!(dataset(1).json("run data -p random --shard 2/2"), json!({"systems": []}));
+}
