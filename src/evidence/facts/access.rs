@@ -140,25 +140,33 @@ impl Trace {
 
     /// Whether it requires a variable to be unset and then sets it, as an initialiser does.
     pub fn runs_once(&self, event: &Event) -> bool {
+        self.holding(event).any(|condition| self.is_used_up(condition))
+    }
+
+    fn is_used_up(&self, condition: &Value) -> bool {
         let is_set = |place: &Value| {
+            let is_new = |value: &Value| !value.is_zero() && !value.mentions(place);
+            let may_be_new = |value: &Value| match value.term() {
+                (Head::Either, parts) => parts.iter().any(is_new),
+                _ => is_new(value),
+            };
             place.slot().is_some()
                 && place.keys().next().is_none()
-                && self.leaves.iter().any(|(left, value)| {
-                    left == place && !value.is_zero() && !value.mentions(place)
-                })
+                && self.leaves.iter().any(|(left, value)| left == place && may_be_new(value))
         };
-        self.holding(event).flat_map(|condition| condition.chain(Operator::Or)).any(|condition| {
-            match condition.term() {
-                (Head::Not, [flag]) => is_set(flag),
-                (Head::Binary(Operator::Equal | Operator::AtMost), [a, b]) => {
-                    (is_set(a) && b.is_zero()) || (is_set(b) && a.is_zero())
-                }
-                (Head::Binary(Operator::Less), [version, next]) => {
-                    is_set(version) && next.as_number().is_some()
-                }
-                _ => false,
+        match condition.term() {
+            (Head::Binary(Operator::Or | Operator::And), parts) => {
+                parts.iter().any(|part| self.is_used_up(part))
             }
-        })
+            (Head::Not, [flag]) => is_set(flag),
+            (Head::Binary(Operator::Equal | Operator::AtMost), [a, b]) => {
+                (is_set(a) && b.is_zero()) || (is_set(b) && a.is_zero())
+            }
+            (Head::Binary(Operator::Less), [version, next]) => {
+                is_set(version) && next.as_number().is_some()
+            }
+            _ => false,
+        }
     }
 }
 

@@ -79,6 +79,8 @@ pub enum What {
     Loop {
         condition: Option<Value>,
     },
+    /// An array is copied from storage to memory.
+    Copy(Value),
     Destroy,
     /// What the entry function gives back.
     Return(Value),
@@ -252,12 +254,7 @@ impl Call {
         let (Head::Mix, [selector, rest @ ..]) = self.arguments.first()?.term() else {
             return None;
         };
-        let name = selector.nodes().find_map(|node| match node.head() {
-            Head::Field(name) | Head::Symbol(name) if &**name != "selector" => {
-                name.split('(').next()
-            }
-            _ => None,
-        })?;
+        let name = selector.selected()?;
         match rest {
             [tuple] if matches!(tuple.head(), Head::Record(_)) => Some((name, tuple.term().1)),
             _ => Some((name, rest)),

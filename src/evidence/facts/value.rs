@@ -282,6 +282,15 @@ impl Value {
         self.nodes().any(|node| matches!(node.head(), Head::Varying(_)))
     }
 
+    /// The function that it names, as `token.transfer.selector` and `"transfer(address,uint256)"` do.
+    pub fn selected(&self) -> Option<&str> {
+        match self.term() {
+            (Head::Field(name), [function]) if &**name == "selector" => function.selected(),
+            (Head::Field(name) | Head::Symbol(name), _) => name.split('(').next(),
+            _ => None,
+        }
+    }
+
     pub fn is_length(&self) -> bool {
         matches!(self.head(), Head::Field(name) if &**name == "length")
     }

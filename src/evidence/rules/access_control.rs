@@ -11,8 +11,8 @@ use crate::{
     domain::{Grade, Severity},
     evidence::{
         facts::{
-            Access, Call, CallKind, Entry, Event, Head, Model, Role, Source, Trace, Trust, Value,
-            What, Write,
+            Access, Call, CallKind, Entry, Event, Gap, Head, Model, Role, Source, Trace, Trust,
+            Value, What, Write,
         },
         syntax::{Operator, Type},
     },
@@ -46,8 +46,12 @@ fn find(model: &Model) -> Vec<Hit> {
         .filter(|trace| trace.entry == Entry::Transaction && trace.ends.is_some())
     {
         let (is_paid, is_one_sided) = (trace.uses_payment(), trace.is_one_sided());
-        let effects =
-            || trace.events.iter().filter(|event| event.is_effect() || event.gap().is_some());
+        let effects = || {
+            trace
+                .events
+                .iter()
+                .filter(|event| event.is_effect() || event.gap().is_some_and(Gap::may_guard))
+        };
         let is_alone = effects().count() == 1;
         for event in effects().filter(|event| event.is_effect()) {
             if !model.checks_caller(trace, event) {
@@ -95,7 +99,9 @@ impl Effect<'_> {
                 condition.compared().any(|(paid, least)| paid.is(Payment) && least.is_zero());
             (condition.sources().any(&[Payment, Timestamp, BlockNumber, Entropy, External, Signer])
                 && !is_token_sum)
-                || condition.nodes().any(|node| *node.head() == Head::Hash)
+                || condition
+                    .nodes()
+                    .any(|node| *node.head() == Head::Hash && !node.sources().is_empty())
                 || (condition.operands(Operator::Equal).is_some()
                     && condition.sources().has(Input)
                     && condition.sources().has(State))
@@ -212,9 +218,29 @@ impl Effect<'_> {
                 self.event,
                 "a variable of the whole contract can be set without privilege",
             ))
+        } else if self.access == Access::Holder && self.is_unconsented(write) {
+            Some(Hit::possible(
+                self.event,
+                "an account that the caller names is debited, and no check ties it to the caller",
+            ))
         } else {
             self.if_unpaid("anyone can change state that is not their own")
         }
+    }
+
+    /// A debit of another's balance, with no allowance from them to the caller in sight.
+    fn is_unconsented(&self, write: &Write) -> bool {
+        let Some(owner) = named_account(&write.place).filter(|_| write.debits()) else {
+            return false;
+        };
+        let is_reversed = |place: &Value| matches!(Vec::from_iter(place.keys())[..], [inner, outer] if inner == owner && outer.is_caller());
+        let consents = |value: &Value| {
+            value.mentions(owner)
+                && (value.mentions_caller() || value.sources().has(Source::Signer))
+                && !value.places().any(is_reversed)
+        };
+        let written = self.trace.writes().take(64).map(|(_, write)| &write.place);
+        !self.trace.holding(self.event).chain(written).any(consents)
     }
 
     fn if_unpaid(&self, reason: &'static str) -> Option<Hit> {
@@ -305,6 +331,17 @@ impl Effect<'_> {
                 self.event,
                 "a caller chooses what they are paid, and nothing is taken from them",
             ))
+        } else if to.is_caller()
+            && self.is_one_sided
+            && self.access == Access::Anyone
+            && named_account(amount).is_some()
+        {
+            Some(
+                self.unless_gated(
+                    Severity::Critical,
+                    "a caller is paid what another account is owed",
+                ),
+            )
         } else if !amount.is_callers_entry() {
             by_anyone()
         } else if self.is_alone {
@@ -314,6 +351,16 @@ impl Effect<'_> {
         } else {
             None
         }
+    }
+}
+
+/// The account whose entry a place is, if the caller names it.
+fn named_account(place: &Value) -> Option<&Value> {
+    match Vec::from_iter(place.keys())[..] {
+        [key] if place.slot().is_some() && matches!(key.head(), Head::Input { bits: 160, .. }) => {
+            Some(key)
+        }
+        _ => None,
     }
 }
 

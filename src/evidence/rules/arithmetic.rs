@@ -98,7 +98,9 @@ fn tested_once<'t>(trace: &'t Trace, event: &Event, sum: &Arithmetic) -> Option<
 }
 
 fn fits(model: &Model, event: &Event, sum: &Arithmetic) -> bool {
-    let bits = |value| model.size(value, &event.known).bits;
+    // An upper bound says nothing of how negative a number is.
+    let known = if sum.signed { &[][..] } else { &event.known };
+    let bits = |value| model.size(value, known).bits;
     let Arithmetic { left, right, result, .. } = sum;
     let meets_state = || result.places().any(|place| model.contents(place).changes);
     match sum.operator {
@@ -185,16 +187,20 @@ fn narrowing(
     )
 }
 
-/// `i + 1` where `i` is below something of its own type.
+/// `i + 1` where `i` is below something of its own type, or a step that a constant limit leaves room for.
 fn counts_up_to_a_limit(sum: &Arithmetic, event: &Event) -> bool {
-    let below = |condition: &Value| {
-        condition.ordered().is_some_and(|(lesser, limit)| {
-            *lesser == sum.left
-                && (sum.bits == 256
-                    || limit.as_number().is_some_and(|limit| limit < f64::from(sum.bits).exp2()))
-        })
-    };
-    sum.operator == Add && sum.right.as_number().is_some() && event.known.iter().any(below)
+    let Some(step) = sum.right.as_number().filter(|_| sum.operator == Add) else { return false };
+    event.known.iter().any(|condition| {
+        let Some((_, limit)) = condition.ordered().filter(|(lesser, _)| **lesser == sum.left)
+        else {
+            return false;
+        };
+        let spare = f64::from(condition.operands(Less).is_some());
+        match limit.as_number() {
+            Some(limit) => limit - spare + step < f64::from(sum.bits).exp2(),
+            None => sum.bits == 256 && step <= spare,
+        }
+    })
 }
 
 /// Whether `small <= large` follows from the form of the two, or from what is known.
@@ -239,6 +245,8 @@ fn is_part(part: &Value, whole: &Value) -> bool {
 struct Checks<'t> {
     /// In both orders.
     pairs: HashSet<(&'t Value, &'t Value)>,
+    /// `(a, b)` where it reverts unless `a` is at most `b`.
+    required: HashSet<(&'t Value, &'t Value)>,
     /// The products that are divided again and compared.
     divided: HashSet<&'t Value>,
     /// `(a, b)` where `a` is compared with a constant less `b`, or a constant over `b`.
@@ -279,7 +287,13 @@ impl<'t> Checks<'t> {
             .flat_map(|value| value.nodes_through(|node| node.slot().is_none()))
             .collect();
         let stored = trace.writes().flat_map(|(_, write)| write.value.chain(Add)).collect();
-        let mut checks = Self { pairs, divided, headroom, totalled: HashSet::new(), used, stored };
+        let required = trace.events.iter().filter_map(|event| match &event.what {
+            What::Test { required, .. } => required.as_ref()?.ordered(),
+            _ => None,
+        });
+        let required = required.collect();
+        let mut checks =
+            Self { pairs, required, divided, headroom, totalled: HashSet::new(), used, stored };
         for event in &trace.events {
             if let What::Arithmetic(sum @ Arithmetic { operator: Add, .. }) = &event.what
                 && matches!(sum.left.head(), Head::Slot(_))
@@ -297,7 +311,11 @@ impl<'t> Checks<'t> {
         let has_headroom = self.headroom.contains(&(*operator, left, right))
             || self.headroom.contains(&(*operator, right, left));
         match operator {
-            Add => compares(left) || compares(right) || has_headroom,
+            Add => {
+                let checks =
+                    |operand| compares(operand) && !self.required.contains(&(result, operand));
+                checks(left) || checks(right) || has_headroom
+            }
             Subtract => compares(left),
             Multiply => self.divided.contains(result) || has_headroom,
             _ => false,

@@ -92,5 +92,11 @@ fn decides_by_chance(model: &Model, condition: &Value) -> bool {
     };
     // Against zero, it only asks whether the hash is still available.
     let sides = condition.nodes().flat_map(Value::compared).filter(|(_, other)| !other.is_zero());
-    sides.flat_map(|(side, _)| side.nodes_through(|node| node.slot().is_none())).any(is_chance)
+    let is_threshold = |(side, other): (&Value, &Value)| {
+        side.is(Source::Entropy) && other.as_number() > Some(2f64.powi(160))
+    };
+    condition.compared().any(is_threshold)
+        || sides
+            .flat_map(|(side, _)| side.nodes_through(|node| node.slot().is_none()))
+            .any(is_chance)
 }

@@ -53,6 +53,11 @@ fn find(model: &Model) -> Vec<Hit> {
                 What::Test { required: Some(required), .. } => {
                     exact_balance(trace, event, required)
                 }
+                What::Copy(array) if trace.has_effects() => {
+                    growth(model, &array.field(&"length".into())).map(|growth| {
+                        Hit::possible(event, "an array that can grow is copied whole").with(growth)
+                    })
+                }
                 What::Destroy if model.access(trace, event) != Access::Privileged => {
                     Some(Hit::plausible(event, "the contract can be destroyed without privilege"))
                 }
@@ -85,12 +90,28 @@ fn unbounded(model: &Model, trace: &Trace, index: usize, condition: Option<&Valu
     };
     let is_costly = body().any(|inner| inner.is_effect() || looks_up(inner));
     // A loop that watches its gas can stop in time.
-    let watches_gas = limits.iter().any(|limit| limit.sources().has(Source::Unknown));
+    let watches_gas = limits.iter().any(|limit| limit.sources().has(Source::Unknown))
+        || body()
+            .filter_map(Event::condition)
+            .flat_map(Value::compared)
+            .any(|(side, _)| side.is(Source::Unknown));
+    // So can one that its caller runs in pages, or that only runs while the list is short.
+    let is_short = |holds: &Value| {
+        let bound = holds.ordered().or(holds.operands(Operator::Equal));
+        bound.is_some_and(|(count, most)| {
+            count.is_length()
+                && most.as_number().is_some()
+                && limits.iter().any(|limit| limit.mentions(count))
+        })
+    };
+    let is_cut_short = watches_gas
+        || limits.iter().any(|limit| limit.sources().has(Source::Input))
+        || event.known.iter().any(is_short);
     let matters = trace.entry == Entry::Transaction && trace.has_effects();
     let mut places = limits.iter().flat_map(|limit| limit.places());
     Some(
         match places.find_map(|place| growth(model, place).filter(|_| others_grow(model, place))) {
-            Some(growth) if matters && is_costly && !watches_gas && !body().any(halves) => {
+            Some(growth) if matters && is_costly && !is_cut_short && !body().any(halves) => {
                 let reason = "a loop runs over storage that others can grow until no block has the gas for it";
                 Hit::supported(event, Severity::Medium, reason).with(growth)
             }
@@ -99,11 +120,13 @@ fn unbounded(model: &Model, trace: &Trace, index: usize, condition: Option<&Valu
                 .flat_map(|limit| limit.places())
                 .find_map(|place| growth(model, place))
             {
-                Some(growth) if matters && body().any(Event::is_effect) => Hit::plausible(
-                    event,
-                    "a loop does work for each element of a list that has no cap",
-                )
-                .with(growth),
+                Some(growth) if matters && !is_cut_short && body().any(Event::is_effect) => {
+                    Hit::plausible(
+                        event,
+                        "a loop does work for each element of a list that has no cap",
+                    )
+                    .with(growth)
+                }
                 _ => Hit::possible(event, "a loop has no fixed bound"),
             },
         },
@@ -158,8 +181,13 @@ fn halves(event: &Event) -> bool {
 /// An administrator's list, or the caller's own, is as long as they themselves make it.
 fn others_grow(model: &Model, count: &Value) -> bool {
     let is_own = |(_, _, write): (_, _, &Write)| write.place.keys().any(Value::is_caller);
+    let is_gift = |(trace, event, write): (_, _, &Write)| {
+        write.accumulates()
+            && write.place.keys().all(|key| matches!(key.head(), Head::Input { .. }))
+            && model.access(trace, event) == Access::Anyone
+    };
     model.contents(count).grows.is_some_and(Access::is_open)
-        && !count.keys().any(Value::is_caller)
+        && (!count.keys().any(Value::is_caller) || model.writes_to(count).any(is_gift))
         && !model.writes_to(count).all(is_own)
 }
 
@@ -254,8 +282,9 @@ fn refusal(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Option<H
         let is_demanded = |(_, test): (_, &Value)| *test == call.outcome;
         let pays_tokens = call.recipient().is_some_and(|to| !to.is_caller() && to.varies())
             && trace.tests().any(is_demanded);
-        // A batch of calls that its caller spells out is meant to stand or fall as one.
-        let is_batch = !is_stored(target) && call.arguments.iter().any(Value::varies);
+        // A batch of calls, each with its own data, is meant to stand or fall as one.
+        let is_batch = (call.kind == CallKind::Raw || !is_stored(target))
+            && call.arguments.iter().any(Value::varies);
         let can_refuse = is_one_of_many && !is_batch && (call.pays() || is_strangers(target));
         let hit = if pays_tokens || (can_refuse && trace.needs(call)) {
             let reason = "one recipient who refuses a call reverts the whole loop";
@@ -277,7 +306,9 @@ fn refusal(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Option<H
         }
         "the function reverts if an account that another caller chose refuses a call"
     } else {
-        (call.pays() && is_open && is_stored(target)).then_some(
+        let is_shared =
+            || trace.calls().take(64).any(|(_, other)| other.pays() && other.target != *target);
+        (call.pays() && is_stored(target) && (is_open || is_shared())).then_some(
             "the function reverts for everyone if one stored account refuses a payment",
         )?
     };

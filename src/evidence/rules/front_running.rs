@@ -24,13 +24,18 @@ pub const RULE: Rule = Rule {
     absent: "no transaction's outcome depends on what another account does first",
 };
 
+const BLIND: &str = "a swap accepts any return, so whoever trades around it takes the difference";
+const REVEALED: &str = "the secret that wins is visible in the pending transaction";
+
 fn find(model: &Model) -> Vec<Hit> {
     let mut hits = Vec::new();
     for trace in model.functions().filter(|trace| trace.has_effects()) {
         hits.extend(allowance_race(trace));
         let effects = trace.events.iter().filter(|event| event.is_effect()).take(256);
         for event in effects {
-            hits.extend(event.call().and_then(|call| blind_swap(event, call)));
+            hits.extend(event.call().and_then(|call| {
+                blind_swap(event, call).or_else(|| copied_claim(trace, event, call))
+            }));
             if !model.access(trace, event).is_open() {
                 continue;
             }
@@ -39,7 +44,8 @@ fn find(model: &Model) -> Vec<Hit> {
                 secret(trace, event)
                     .or_else(|| payment.and_then(|_| open_move(model, event)))
                     .or_else(|| moving_price(model, trace, event, payment?))
-                    .or_else(|| last_comer(model, trace, event, payment?)),
+                    .or_else(|| last_comer(model, trace, event, payment?))
+                    .or_else(|| slippage(model, trace, event, event.call()?)),
             );
         }
         hits.extend(shared_state(model, trace));
@@ -73,9 +79,8 @@ fn blind_swap(event: &Event, call: &Call) -> Option<Hit> {
         }
         _ => return None,
     };
-    let reason = "a swap accepts any return, so whoever trades around it takes the difference";
     Some(match least.as_number() {
-        Some(..=1.0) => Hit::supported(event, Severity::Medium, reason),
+        Some(..=1.0) => Hit::supported(event, Severity::Medium, BLIND),
         _ => Hit::plausible(event, "a swap's price depends on the trades before it"),
     })
 }
@@ -102,6 +107,12 @@ fn secret(trace: &Trace, event: &Event) -> Option<Hit> {
         condition.places().any(|place| place.is_callers_entry())
             && condition.nodes().any(|node| *node.head() == Head::Hash && node.mentions_caller())
     };
+    let mut owed =
+        event.call().and_then(Call::payment).into_iter().flat_map(|(_, amount)| amount.keys());
+    if winner.is_caller() && owed.any(is_answer) && !event.known.iter().any(Value::mentions_caller)
+    {
+        return Some(Hit::supported(event, Severity::High, REVEALED));
+    }
     if !(winner.is_caller() || matches!(winner.head(), Head::Input { .. }))
         || !event.known.iter().any(reveals)
         || event.known.iter().any(is_committed)
@@ -109,14 +120,7 @@ fn secret(trace: &Trace, event: &Event) -> Option<Hit> {
         return None;
     }
     let (test, _) = trace.tests().find(|(_, condition)| condition.nodes().any(is_answer))?;
-    Some(
-        Hit::supported(
-            test,
-            Severity::High,
-            "the secret that wins is visible in the pending transaction",
-        )
-        .with(event),
-    )
+    Some(Hit::supported(test, Severity::High, REVEALED).with(event))
 }
 
 /// A caller's input settles a payment together with inputs that earlier callers have stored.
@@ -179,6 +183,60 @@ fn last_comer(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Optio
     })?;
     let reason = "a payment goes to whoever called last, and anyone can get in just before it";
     Some(Hit::supported(event, Severity::Medium, reason).with(entry))
+}
+
+/// The caller trades at a price that others move, and sets no limit on it.
+fn slippage(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Option<Hit> {
+    let (to, amount) = call.payment()?;
+    let is_limit = |holds: &Value| {
+        holds.compared().any(|(limit, other)| {
+            matches!(limit.head(), Head::Input { .. })
+                && (other.mentions(amount) || amount.places().any(|price| price == other))
+        })
+    };
+    // On a curve, the size of the trade stands in the divisor.
+    let is_curve = |node: &Value| {
+        node.operands(Operator::Divide).is_some_and(|(_, divisor)| {
+            divisor.operands(Operator::Add).is_some()
+                && divisor.sources().any(&[Source::Input, Source::Payment])
+                && divisor.sources().any(&[Source::State, Source::External, Source::Balance])
+        })
+    };
+    let is_charged = call.transfer().is_some_and(|(from, ..)| from.is_some_and(Value::is_caller));
+    let is_set = |price: &Value| {
+        price.keys().next().is_none()
+            && model
+                .writes_to(price)
+                .any(|(_, _, write)| matches!(write.value.head(), Head::Input { .. }))
+    };
+    if trace.holding(event).any(is_limit) {
+        None
+    } else if to.is_caller() && amount.nodes().any(is_curve) {
+        Some(Hit::supported(event, Severity::Medium, BLIND))
+    } else {
+        (is_charged && amount.places().any(is_set)).then(|| {
+            Hit::plausible(
+                event,
+                "the caller is charged a price that another transaction can raise first",
+            )
+        })
+    }
+}
+
+/// What earns the caller a payment is in the call's data, and does not name them.
+fn copied_claim(trace: &Trace, event: &Event, call: &Call) -> Option<Hit> {
+    let is_proof = |holds: &Value| {
+        holds.operands(Operator::Equal).is_some()
+            && holds.sources().any(&[Source::Input, Source::Signer])
+    };
+    let names_caller =
+        |event: &Event| matches!(&event.what, What::Hash(hash) if hash.mentions_caller());
+    (call.payment()?.0.is_caller()
+        && event.known.iter().any(is_proof)
+        && !event.known.iter().any(Value::mentions_caller)
+        && !trace.uses_payment()
+        && !trace.events.iter().any(names_caller))
+    .then(|| Hit::plausible(event, "whoever copies the call's data can claim the payment first"))
 }
 
 fn shared_state(model: &Model, trace: &Trace) -> Vec<Hit> {

@@ -45,6 +45,8 @@ struct Window<'m> {
     index: usize,
     event: &'m Event,
     call: &'m Call,
+    /// The constants that are stored by then, and that the callee cannot undo.
+    locks: Vec<(Value, Value)>,
 }
 
 fn find(model: &Model) -> Vec<Hit> {
@@ -53,7 +55,8 @@ fn find(model: &Model) -> Vec<Hit> {
     for trace in model.functions().filter(|trace| trace.ends.is_some()) {
         for (index, event) in trace.events.iter().enumerate() {
             if let Some(call) = event.call().filter(|call| call.yields_control) {
-                hits.extend(Window { model, trace, index, event, call }.judge(&uses));
+                let locks = locks(model, call);
+                hits.extend(Window { model, trace, index, event, call, locks }.judge(&uses));
             }
         }
     }
@@ -62,7 +65,13 @@ fn find(model: &Model) -> Vec<Hit> {
 
 impl<'m> Window<'m> {
     fn judge(&self, uses: &Uses<'m>) -> Option<Hit> {
-        let later = self.trace.writes().filter(|(event, _)| self.precedes(event));
+        // A call that failed has been undone, with all that its callee did.
+        let failed = self.call.outcome.negated();
+        let later = self.trace.events[self.index..]
+            .iter()
+            .filter_map(|event| Some((event, event.write()?)));
+        let later =
+            later.filter(|(event, _)| self.precedes(event) && !event.known.contains(&failed));
         let (releases, stale): (Vec<_>, Vec<_>) =
             later.partition(|(_, write)| self.releases_lock(write));
         if stale.is_empty() {
@@ -74,7 +83,7 @@ impl<'m> Window<'m> {
             .iter()
             .copied()
             .filter(|(event, write)| {
-                !event.is_unlikely && self.relies_on(write) && !self.repays(write)
+                !event.is_unlikely && self.relies_on(write) && !self.undoes(write)
             })
             .collect();
         if !relied.is_empty()
@@ -111,7 +120,7 @@ impl<'m> Window<'m> {
             )
         } else if open.is_empty() {
             self.behind_lock(uses, &locked)
-        } else if self.call.kind == CallKind::Raw && self.call.pays() {
+        } else if self.call.kind == CallKind::Raw && self.call.pays() && !self.has_settled() {
             self.exposed("ether is sent with all gas before state is updated", &events(&open))
         } else {
             self.possible("a state write follows an external call, which did not rely on it", &open)
@@ -254,6 +263,11 @@ impl<'m> Window<'m> {
                 self.event,
                 "a state write follows an external call, unless code that was not followed holds a lock",
             )
+        } else if self.calls_no_code() {
+            Hit::possible(
+                self.event,
+                "a state write follows a call to the transaction's signer, which has code only if it delegates",
+            )
         } else if self.reaches_a_stranger(writes) || self.pays_unknown_code(writes) {
             Hit::supported(self.event, Severity::High, reason)
         } else {
@@ -318,9 +332,32 @@ impl<'m> Window<'m> {
         inputs.any(|input| input.reads(&write.place))
     }
 
-    /// Whether a write takes back what was added before the call, as after a flash loan.
-    fn repays(&self, write: &Write) -> bool {
-        let Some((_, amount)) = write.value.operands(Operator::Subtract) else { return false };
+    /// Whether what the call pays was struck off before it.
+    fn has_settled(&self) -> bool {
+        let mut owed = self.call.stored.iter().filter(|(place, _)| place.is_callers_entry());
+        owed.any(|(place, left)| {
+            self.call.amount.as_ref().is_some_and(|paid| match left.operands(Operator::Subtract) {
+                Some((_, taken)) => taken == paid,
+                None => left.is_zero() && paid.reads(place),
+            })
+        })
+    }
+
+    /// Whether the callee is the caller, who must be the account that signed the transaction.
+    fn calls_no_code(&self) -> bool {
+        let is_direct = |holds: &Value| {
+            holds
+                .operands(Operator::Equal)
+                .is_some_and(|(a, b)| a.is_caller() && b.is_caller() && a != b)
+        };
+        self.call.target.is_caller() && self.trace.holding(self.event).any(is_direct)
+    }
+
+    /// Whether a write only undoes what was done before the call, as after a flash loan.
+    fn undoes(&self, write: &Write) -> bool {
+        let Some((_, amount)) = write.value.operands(Operator::Subtract) else {
+            return write.value == write.place;
+        };
         let lent = Value::binary(Operator::Add, write.place.clone(), amount.clone());
         self.call.stored.iter().any(|(place, held)| *place == write.place && held.mentions(&lent))
     }
@@ -350,12 +387,8 @@ impl<'m> Window<'m> {
         // A lock on one account leaves others free, so it only protects that account's state.
         let applies =
             |place: &Value| place.keys().all(|key| stale.place.keys().any(|own| own == key));
-        let locks = self
-            .call
-            .stored
-            .iter()
-            .filter(|(place, value)| value.sources().is_empty() && applies(place));
-        let locks: Vec<_> = locks.cloned().collect();
+        let locks: Vec<_> =
+            self.locks.iter().filter(|(place, _)| applies(place)).cloned().collect();
         !locks.is_empty() && trace.holding(event).any(|condition| condition.fails_given(&locks))
     }
 
@@ -370,9 +403,36 @@ impl<'m> Window<'m> {
     fn other_door(&self, uses: &Uses<'m>, stale: &Write) -> Option<&'m Event> {
         self.reachable(uses, stale).find(|event| {
             let amount = event.call().and_then(|call| call.amount.as_ref());
-            event.known.iter().chain(amount).any(|input| input.reads(&stale.place))
+            event
+                .known
+                .iter()
+                .chain(amount)
+                .chain(passed_on(event))
+                .any(|input| input.reads(&stale.place))
         })
     }
+}
+
+/// What a write credits to one place out of the caller's own.
+fn passed_on(event: &Event) -> Option<&Value> {
+    let write = event.write()?;
+    write.value.places().find(|place| place.is_callers_entry() && !write.place.is_callers_entry())
+}
+
+fn locks(model: &Model, call: &Call) -> Vec<(Value, Value)> {
+    let held = call.stored.iter().filter(|(_, value)| value.sources().is_empty());
+    let held: Vec<_> = held.cloned().collect();
+    let is_picked = |(place, value): &(Value, Value)| {
+        place.keys().next().is_none()
+            && model.writes_to(place).any(|(trace, event, write)| {
+                write.value != *value
+                    && trace.entry == Entry::Transaction
+                    && !trace.holding(event).any(|holds| holds.mentions(place))
+                    && !trace.holding(event).any(|holds| holds.fails_given(&held))
+                    && model.access(trace, event).is_open()
+            })
+    };
+    held.iter().filter(|lock| !is_picked(lock)).cloned().collect()
 }
 
 /// Whether it is the contract's own balance, of ether or of a token.
@@ -399,8 +459,13 @@ fn uses(model: &Model) -> Uses<'_> {
                 .write()
                 .map(|write| &write.place)
                 .or(event.call().and_then(|call| call.amount.as_ref()));
-            for slot in
-                event.known.iter().chain(own).flat_map(Value::places).filter_map(Value::slot)
+            for slot in event
+                .known
+                .iter()
+                .chain(own)
+                .chain(passed_on(event))
+                .flat_map(Value::places)
+                .filter_map(Value::slot)
             {
                 let events = uses.entry(slot).or_default();
                 if events.last().is_none_or(|(_, last)| !std::ptr::eq(*last, event)) {

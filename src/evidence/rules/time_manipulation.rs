@@ -72,57 +72,35 @@ fn decides(trace: &Trace, payment: &Event) -> bool {
     trace.holding(payment).chain(terms).any(is_timed)
 }
 
-fn payment(model: &Model, trace: &Trace, event: &Event) -> Hit {
-    let tests = || trace.tests().filter(|(_, condition)| is_timed(condition));
-    // Nobody gains from a few seconds on a lock that holds only their own funds.
-    let is_own_lock = |(_, test): (_, &Value)| test.places().any(Value::is_callers_entry);
-    if tests().next().is_some()
-        && tests().all(is_own_lock)
-        && event
-            .call()
-            .is_some_and(|call| call.target.is_caller() && !call.amount.iter().any(is_timed))
-    {
-        return Hit::possible(
-            event,
-            "the timestamp only decides when callers can take out their own funds",
-        )
-        .with_all(tests().map(|(test, _)| test));
-    }
-    // Nor on a deadline that they choose themselves.
-    let is_own_deadline = |holds: &Value| {
-        holds.compared().any(|(now, deadline)| {
+/// Why nobody gains from a shift of seconds, if that is so.
+fn harmless(model: &Model, trace: &Trace, event: &Event) -> Option<&'static str> {
+    let call = event.call()?;
+    let timed = || trace.tests().map(|(_, test)| test).filter(|test| is_timed(test));
+    let all = |test: fn(&Value) -> bool| timed().next().is_some() && timed().all(test);
+    let is_own_deadline = |test: &Value| {
+        test.compared().any(|(now, deadline)| {
             now.is(Source::Timestamp) && matches!(deadline.head(), Head::Input { .. })
         })
     };
-    // Nor on a set date, from which on the same account is paid the same.
-    let is_date = |holds: &Value| {
-        holds.ordered().is_some_and(|(date, now)| {
-            now.is(Source::Timestamp)
-                && !is_timed(date)
-                && date
-                    .places()
-                    .all(|place| !model.contents(place).changes || place.keys().next().is_some())
-        })
-    };
-    let is_settled = event.call().is_some_and(|call| {
-        let is_raced =
-            call.target.is_caller() || call.target.places().any(|place| model.is_chosen(place));
-        (!is_raced || model.access(trace, event) == Access::Privileged)
-            && !call.amount.iter().chain(call.target.keys()).any(is_timed)
-    });
-    let is_required =
-        |(test, _): (&Event, _)| matches!(test.what, What::Test { required: Some(_), .. });
-    let timed = || trace.holding(event).filter(|holds| is_timed(holds));
-    let reason = match () {
-        _ if timed().next().is_some() && timed().all(is_own_deadline) => {
-            Some("the timestamp is only held against a deadline that the caller gives")
-        }
-        _ if is_settled && tests().all(is_required) && timed().all(is_date) => {
-            Some("the timestamp only decides from when a named account can be paid")
-        }
-        _ => None,
-    };
-    if let Some(reason) = reason {
+    let is_raced = call.target.keys().any(is_timed)
+        || call.target.places().any(|place| model.is_chosen(place))
+        || (call.target.is_caller() && model.access(trace, event) != Access::Privileged);
+    // In a sale, the time decides whether the caller's ether is taken.
+    let is_sale = trace.uses_payment() && !call.target.sources().has(Source::Input);
+    if all(is_own_deadline) {
+        Some("the timestamp is only held against a deadline that the caller gives")
+    } else if !is_raced && !is_sale {
+        Some("the timestamp only decides when a named account is paid")
+    } else {
+        let is_own_lock = all(|test| test.places().any(Value::is_callers_entry));
+        (is_own_lock && call.target.is_caller() && !call.amount.iter().any(is_timed))
+            .then_some("the timestamp only decides when callers can take out their own funds")
+    }
+}
+
+fn payment(model: &Model, trace: &Trace, event: &Event) -> Hit {
+    let tests = || trace.tests().filter(|(_, condition)| is_timed(condition));
+    if let Some(reason) = harmless(model, trace, event) {
         return Hit::possible(event, reason).with_all(tests().map(|(test, _)| test));
     }
     let compared = tests().flat_map(|(_, condition)| condition.places()).take(12);

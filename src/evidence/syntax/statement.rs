@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use tree_sitter::Node;
 
 use super::{
-    Assembly, Expr, ExprKind, Location, Lowering, MAX_DEPTH, Statement, Type, Variable, children,
-    expression,
+    Assembly, Expr, ExprKind, Location, Lowering, MAX_DEPTH, Name, Statement, Type, Variable,
+    children, expression,
     tokens::{Kind, nesting},
 };
 
@@ -128,21 +128,34 @@ impl Lowering<'_> {
         })
     }
 
+    fn target_and_amount(&self, open: usize) -> Option<[Name; 2]> {
+        let mut depth = 0;
+        let mut starts = (open..self.tokens.past_group(open)).filter(|&index| {
+            depth += nesting(self.tokens.text(index));
+            depth == 1 && self.tokens.text(index) == ","
+        });
+        Some([starts.next()?, starts.next()?].map(|comma| self.tokens.text(comma + 1).into()))
+    }
+
     fn assembly(&self, node: Node) -> Statement {
         let tokens = self.tokens;
-        let (called, named, assigned) = Default::default();
-        let mut block = Assembly { line: self.line(node), called, named, assigned, reverts: false };
+        let mut block = Assembly { line: self.line(node), ..Assembly::default() };
         let (mut own, mut depth) = (HashSet::new(), 0);
         for index in self.range(node).skip(1) {
             let (word, next) = (tokens.text(index), tokens.text(index + 1));
             depth += nesting(word);
             match (tokens.text(index - 1), word) {
+                _ if word.starts_with("0xa9059cbb") => block.selector = Some("transfer"),
+                _ if word.starts_with("0x23b872dd") => block.selector = Some("transferFrom"),
                 _ if tokens.kind(index) != Some(Kind::Word) => {}
                 (".", _) | (_, "let" | "if" | "switch" | "case" | "default" | "true" | "false") => {
                 }
                 ("let", _) => drop(own.insert(word)),
                 _ if next == "(" => {
                     block.reverts |= word == "revert" && depth == 1;
+                    if word == "call" && block.call.is_none() {
+                        block.call = self.target_and_amount(index + 1);
+                    }
                     block.called.push(word.into());
                 }
                 _ if own.contains(word) => {}

@@ -192,7 +192,7 @@ pub enum Statement {
 }
 
 /// A block of inline assembly, as the words in it.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Assembly {
     pub line: u32,
     /// The opcodes and functions that it calls.
@@ -201,6 +201,10 @@ pub struct Assembly {
     pub named: Vec<Name>,
     /// Those of them that it assigns to.
     pub assigned: Vec<Name>,
+    /// The target and the amount of its first `call`, each as its first token.
+    pub call: Option<[Name; 2]>,
+    /// The function of ERC-20 whose selector it spells out.
+    pub selector: Option<&'static str>,
     /// Whether it reverts outside any branch.
     pub reverts: bool,
 }

@@ -7,7 +7,7 @@ use crate::evidence::{
         program::Member,
         value::{Head, Slot, Source, Value},
     },
-    syntax::{Assembly, Name, Operator},
+    syntax::{Assembly, Name, Operator, Type},
 };
 
 /// Opcodes that call nothing, and read neither storage, the caller, a balance nor the block.
@@ -17,8 +17,8 @@ const COMPUTING: &str = "add sub mul div sdiv mod smod exp addmod mulmod signext
     returndatasize returndatacopy chainid address revert log0 log1 log2 log3 log4";
 
 /// Opcodes with which assembly could check the caller or keep a lock.
-const GUARDING: [&str; 8] =
-    ["call", "caller", "origin", "sload", "sstore", "tload", "tstore", "staticcall"];
+const GUARDING: [&str; 7] =
+    ["caller", "origin", "sload", "sstore", "tload", "tstore", "staticcall"];
 
 /// Of the values that a block names, no more flow into its results.
 const MAX_OPERANDS: usize = 16;
@@ -35,6 +35,7 @@ impl Walk<'_, '_> {
         let is_aimed = pointers.is_empty()
             || (pointers.len() == block.assigned.len() && made_of(&operands).sources().is_empty());
         let could_guard = block.called.iter().any(|name| &**name == "revert")
+            && block.call.is_none()
             && operands.iter().any(|operand| operand.value.mentions_caller());
         if is_plain
             && is_aimed
@@ -98,14 +99,49 @@ impl Walk<'_, '_> {
         }
     }
 
+    /// A token's transfer is known by its selector, and by naming its arguments in their order.
+    fn call_out(&mut self, block: &Assembly, operands: &[Typed], unknown: &Value) {
+        let [target, amount] = [0, 1].map(|at| {
+            block
+                .call
+                .as_ref()
+                .and_then(|words| self.path.locals.get(&words[at]))
+                .map(|local| local.value.clone())
+        });
+        let target = target.unwrap_or_else(|| unknown.clone());
+        let named = operands
+            .iter()
+            .filter(|operand| operand.ty == Type::Word)
+            .find_map(|operand| operand.value.selected());
+        let mut arguments = operands.to_vec();
+        arguments.retain(|it| {
+            matches!(it.ty, Type::Address | Type::Integer { .. })
+                && it.value != target
+                && !it.value.is_zero()
+        });
+        let types: Vec<_> = arguments.iter().map(|argument| argument.ty == Type::Address).collect();
+        let name = match (block.selector.or(named), types.as_slice()) {
+            (Some(name @ "transfer"), [true, false])
+            | (Some(name @ "transferFrom"), [true, true, false]) => name,
+            _ => "call",
+        };
+        self.call_address(
+            block.line,
+            CallKind::Tried,
+            &name.into(),
+            target,
+            &arguments,
+            Options::paying(amount),
+        );
+    }
+
     fn pass_over(&mut self, block: &Assembly, operands: &[Typed], could_guard: bool) {
         let (line, words) = (block.line, || block.called.iter().chain(&block.named));
         let guards = could_guard || words().any(|word| GUARDING.contains(&&**word));
         let unknown = self.gap(line, Gap::Assembly { guards }).value;
         let operands = &operands[..operands.len().min(MAX_OPERANDS)];
-        if let Some(call) = words().find(|word| &***word == "call") {
-            let target = unknown.clone();
-            self.call_address(line, CallKind::Tried, call, target, operands, Options::default());
+        if words().any(|word| &**word == "call") {
+            self.call_out(block, operands, &unknown);
         }
         // It may test or change any local that it names.
         let outcomes = operands.iter().flat_map(|operand| operand.value.nodes());

@@ -23,6 +23,12 @@ pub struct Options {
     gas: Option<Value>,
 }
 
+impl Options {
+    pub fn paying(amount: Option<Value>) -> Self {
+        Self { amount, gas: None }
+    }
+}
+
 impl<'a> Walk<'_, 'a> {
     /// Takes `{value: v}` or `.value(v)`, and the same for gas, off a callee.
     pub(super) fn options(&mut self, mut callee: &'a Expr) -> (&'a Expr, Options) {

@@ -81,6 +81,12 @@ impl<'a> Walk<'_, 'a> {
                 || (variable.location == Location::Unstated && self.is_reference(&ty));
             let local = match given {
                 Some(given) => {
+                    if given.in_storage
+                        && !points
+                        && matches!(ty, Type::Array { dynamic: true, .. })
+                    {
+                        self.emit(line, What::Copy(given.value.clone()));
+                    }
                     let in_storage = points && (given.in_storage || given.value.slot().is_some());
                     Typed { value: given.value, ty, in_storage }
                 }
@@ -140,6 +146,11 @@ impl<'a> Walk<'_, 'a> {
         then: &'a Statement,
         otherwise: Option<&'a Statement>,
     ) {
+        let is_empty =
+            |arm: &Statement| matches!(arm, Statement::Block { body, .. } if body.is_empty());
+        if is_empty(then) && otherwise.is_none_or(is_empty) {
+            return drop(self.value(condition));
+        }
         let (test, holds) = self.test(condition);
         let mut other = self.path.clone();
         for (holds, arm) in [(holds.clone(), Some(then)), (holds.negated(), otherwise)] {
