@@ -11,7 +11,9 @@ use super::{
     facts::{Facts, Gap, Model, Program},
     rules::{Hit, RULES, Rule},
 };
-use crate::domain::{Class, Evidence, Finding, Grade, Language, Place, Severity, Span, Taxonomy};
+use crate::domain::{
+    Anchor, Class, Evidence, Finding, Grade, Language, Place, Severity, Span, Taxonomy,
+};
 
 #[derive(Debug)]
 pub struct Examination {
@@ -43,6 +45,8 @@ struct Results {
     /// The strongest of all, then those that are the strongest in some function.
     hits: Vec<Hit>,
     sites: Vec<Site>,
+    /// The sites' indexes, in the order of their anchors.
+    by_anchor: Vec<usize>,
     /// Whether any hit leaves a claim standing in the grounded view.
     stands: bool,
     /// For each function, by its first line, the strongest hit that concerns it.
@@ -114,7 +118,7 @@ impl Examination {
             return no_rule();
         };
         let Some(results) = self.results(class) else { return no_rule() };
-        let own = results.sites.iter().find(|site| site.place.anchor == finding.place.anchor);
+        let own = results.site_at(&finding.place.anchor);
         let Some(functions) = self.functions_of(&finding.place) else {
             return own.map_or_else(|| self.class(class), Site::evidence);
         };
@@ -199,7 +203,15 @@ impl Results {
             }
         }
         kept.shrink_to_fit();
-        Self { rule, sites, stands, hits: kept, strongest }
+        let mut by_anchor = Vec::from_iter(0..sites.len());
+        by_anchor.sort_by_key(|&index| &sites[index].place.anchor);
+        Self { rule, sites, by_anchor, stands, hits: kept, strongest }
+    }
+
+    fn site_at(&self, anchor: &Anchor) -> Option<&Site> {
+        let at =
+            self.by_anchor.binary_search_by_key(&anchor, |&index| &self.sites[index].place.anchor);
+        Some(&self.sites[self.by_anchor[at.ok()?]])
     }
 
     fn without_site(&self, cleared: Option<&Hit>, gap: Option<(u32, Gap)>) -> Evidence {

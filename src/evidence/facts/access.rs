@@ -25,6 +25,10 @@ impl Access {
 
 impl Model {
     pub fn access(&self, trace: &Trace, event: &Event) -> Access {
+        *event.access.get_or_init(|| self.find_access(trace, event))
+    }
+
+    fn find_access(&self, trace: &Trace, event: &Event) -> Access {
         let is_trusted =
             |place: &&Value| place.cell().is_none_or(|cell| !self.unguarded.contains(&cell));
         let mut checks = self.checks(trace, event);
@@ -45,6 +49,7 @@ impl Model {
         let is_set = |constant: &Value| constant.sources().is_empty() && !constant.is_zero();
         let role = |place: &'v Value| self.is_role(place).then(|| vec![place]);
         match condition.term() {
+            _ if !involves_actor(condition) => None,
             (Head::Binary(Operator::Or), [a, b]) => {
                 Some([self.authorities(a)?, self.authorities(b)?].concat())
             }
@@ -116,8 +121,7 @@ impl Trace {
     /// otherwise concerned; or only asks that paying or calling the caller went well.
     pub fn is_hollow(&self, condition: &Value) -> bool {
         let serves_caller = |call: &Call| {
-            let takes =
-                call.transfer().is_some_and(|(from, ..)| from.is_some_and(Value::is_caller));
+            let takes = call.takes_from_caller();
             call.target.is_caller() || (!takes && call.recipient().is_some_and(Value::is_caller))
         };
         let witness = |side: &Value| {
@@ -125,7 +129,7 @@ impl Trace {
                 (Head::Outcome(_), [target, ..]) => target,
                 _ => side,
             };
-            matches!(witness.head(), Head::Input { .. }) && !self.subjects.contains(witness)
+            witness.is_input() && !self.subjects.contains(witness)
         };
         match condition.head() {
             Head::Binary(Operator::Equal) => {
@@ -151,7 +155,7 @@ impl Trace {
                 _ => is_new(value),
             };
             place.slot().is_some()
-                && place.keys().next().is_none()
+                && place.is_single()
                 && self.leaves.iter().any(|(left, value)| left == place && may_be_new(value))
         };
         match condition.term() {
@@ -178,9 +182,14 @@ fn is_actor(value: &Value) -> bool {
     }
 }
 
+fn involves_actor(value: &Value) -> bool {
+    value.mentions_caller() || value.globals().has(Source::Signer)
+}
+
 /// Whether a condition asks something of the caller. Not being someone, or not being listed, is no such thing.
 fn ties_to_caller(condition: &Value) -> bool {
     match condition.term() {
+        _ if !involves_actor(condition) => false,
         (Head::Binary(Operator::Or), parts) => parts.iter().all(ties_to_caller),
         (Head::Binary(Operator::And), parts) => parts.iter().any(ties_to_caller),
         (Head::Not, _) => false,
@@ -197,6 +206,6 @@ fn ties_to_caller(condition: &Value) -> bool {
         {
             false
         }
-        _ => condition.nodes().any(is_actor),
+        _ => true,
     }
 }

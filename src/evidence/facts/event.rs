@@ -1,44 +1,9 @@
-//! What happens when a function runs, with its modifiers and internal calls inlined.
+//! The things that happen while a function runs.
 
-use std::{collections::HashSet, rc::Rc};
+use std::{cell::OnceCell, rc::Rc};
 
-use super::value::{Head, Source, Value};
-use crate::evidence::syntax::{Name, Operator, Type};
-
-/// One way into a contract, and all that it can do.
-#[derive(Debug)]
-pub struct Trace {
-    pub entry: Entry,
-    pub name: Name,
-    /// The line of its header, if that is in this file.
-    pub line: Option<u32>,
-    pub payable: bool,
-    pub read_only: bool,
-    /// Whether code that was not followed, or a caller that is not at hand, could restrict it.
-    pub is_obscure: bool,
-    pub parameters: Vec<(Value, Type)>,
-    /// In the order of the code.
-    pub events: Vec<Event>,
-    /// What holds whenever it ends without reverting; `None` if it always reverts.
-    pub ends: Option<Known>,
-    /// The places that it may have written by then, with their values.
-    pub leaves: Vec<(Value, Value)>,
-    /// The inputs that say whose entry it writes, or whom a call concerns.
-    pub subjects: HashSet<Value>,
-    /// The results of calls that a loop assigns, as they are, to a variable.
-    pub overwritten: Vec<Value>,
-    /// The first tokens of the functions of this file that it runs.
-    pub covers: Vec<usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Entry {
-    /// The initial values and the constructors.
-    Deployment,
-    Transaction,
-    /// A function that nothing here calls, so its callers and arguments are not known.
-    Dormant,
-}
+use super::{Access, Call, Head, Source, Value};
+use crate::evidence::syntax::{Operator, Type};
 
 /// Conditions that all hold.
 pub type Known = Rc<Vec<Value>>;
@@ -57,6 +22,8 @@ pub struct Event {
     pub within: Option<usize>,
     /// Whether it is on a branch that seems unable to run.
     pub is_unlikely: bool,
+    /// What [`super::Model::access`] has found.
+    pub(super) access: OnceCell<Access>,
 }
 
 #[derive(Debug)]
@@ -95,43 +62,6 @@ pub struct Write {
     pub place: Value,
     pub value: Value,
     pub ty: Type,
-}
-
-#[derive(Debug)]
-pub struct Call {
-    pub kind: CallKind,
-    pub name: Name,
-    pub target: Value,
-    /// The ether that it sends.
-    pub amount: Option<Value>,
-    pub arguments: Vec<Value>,
-    pub outcome: Value,
-    /// Whether the callee has the gas and the right to change state.
-    pub yields_control: bool,
-    /// Whether it is declared to change nothing. Before 0.5 it may still yield control.
-    pub is_view: bool,
-    /// What this transaction has certainly stored by then, as places and values.
-    pub stored: Vec<(Value, Value)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CallKind {
-    /// `address.transfer`
-    Transfer,
-    Send,
-    /// `call` and `staticcall`.
-    Raw,
-    /// `delegatecall` and `callcode`.
-    Delegate,
-    /// `a.call.value(v)` without the parentheses that would make the call.
-    Unmade,
-    /// A function of another contract.
-    Function {
-        returns_bool: bool,
-    },
-    /// The same under `try`, or a call in assembly.
-    Tried,
-    Create,
 }
 
 #[derive(Debug)]
@@ -214,66 +144,6 @@ impl Arithmetic {
     }
 }
 
-impl CallKind {
-    /// Whether it reports failure by returning false.
-    pub fn is_low_level(self) -> bool {
-        matches!(self, Self::Send | Self::Raw | Self::Delegate | Self::Unmade)
-    }
-}
-
-impl Call {
-    pub fn pays(&self) -> bool {
-        self.kind != CallKind::Unmade
-            && self.amount.as_ref().is_some_and(|amount| !amount.is_zero())
-    }
-
-    /// Who gets the tokens, if it is a transfer of ERC-20, ERC-721, ERC-777 or ERC-1155.
-    pub fn recipient(&self) -> Option<&Value> {
-        self.transfer().map(|(_, to, _)| to)
-    }
-
-    /// For such a transfer: whose tokens, if it says, who gets them, and how many or which.
-    pub fn transfer(&self) -> Option<(Option<&Value>, &Value, &Value)> {
-        let (name, arguments) = match self.kind {
-            CallKind::Function { .. } | CallKind::Tried => (&*self.name, self.arguments.as_slice()),
-            CallKind::Raw => self.encoded()?,
-            _ => return None,
-        };
-        match (name, arguments) {
-            ("transfer" | "safeTransfer" | "send", [to, amount, ..]) => Some((None, to, amount)),
-            (
-                "transferFrom" | "safeTransferFrom" | "safeBatchTransferFrom",
-                [from, to, amount, ..],
-            ) => Some((Some(from), to, amount)),
-            _ => None,
-        }
-    }
-
-    /// The function and arguments in a low-level call's data, as `abi.encodeCall` and its like make it.
-    fn encoded(&self) -> Option<(&str, &[Value])> {
-        let (Head::Mix, [selector, rest @ ..]) = self.arguments.first()?.term() else {
-            return None;
-        };
-        let name = selector.selected()?;
-        match rest {
-            [tuple] if matches!(tuple.head(), Head::Record(_)) => Some((name, tuple.term().1)),
-            _ => Some((name, rest)),
-        }
-    }
-
-    /// Who is paid, and how much, in ether or in tokens.
-    pub fn payment(&self) -> Option<(&Value, &Value)> {
-        let ether = self.amount.as_ref().filter(|_| self.pays());
-        (ether.map(|amount| (&self.target, amount)))
-            .or_else(|| self.transfer().map(|(_, to, amount)| (to, amount)))
-            .filter(|(to, _)| *to.head() != Head::This)
-    }
-
-    pub fn moves_tokens(&self) -> bool {
-        self.recipient().is_some()
-    }
-}
-
 impl Write {
     /// Whether it takes from what is there.
     pub fn debits(&self) -> bool {
@@ -317,7 +187,7 @@ impl Event {
         let calls = self.call().into_iter().filter(|_| self.is_effect());
         keys.chain(calls.flat_map(|call| call.arguments.iter().chain([&call.target])))
             .flat_map(Value::nodes)
-            .filter(|node| matches!(node.head(), Head::Input { .. }))
+            .filter(|node| node.is_input())
     }
 
     /// Whether ether leaves the contract.
@@ -330,89 +200,5 @@ impl Event {
         self.pays()
             || self.write().is_some()
             || self.call().is_some_and(|call| call.yields_control && !call.is_view)
-    }
-}
-
-impl Trace {
-    pub fn writes(&self) -> impl Iterator<Item = (&Event, &Write)> {
-        self.events.iter().filter_map(|event| Some((event, event.write()?)))
-    }
-
-    pub fn calls(&self) -> impl Iterator<Item = (&Event, &Call)> {
-        self.events.iter().filter_map(|event| Some((event, event.call()?)))
-    }
-
-    pub fn tests(&self) -> impl Iterator<Item = (&Event, &Value)> {
-        self.events.iter().filter_map(|event| Some((event, event.condition()?)))
-    }
-
-    pub fn observations(&self, source: Source) -> impl Iterator<Item = &Event> {
-        self.events
-            .iter()
-            .filter(move |event| matches!(event.what, What::Observe(seen) if seen == source))
-    }
-
-    /// Whether it does anything with the ether that it is sent.
-    pub fn uses_payment(&self) -> bool {
-        self.events
-            .iter()
-            .filter_map(Event::decisive)
-            .any(|value| value.sources().has(Source::Payment))
-    }
-
-    /// Whether the caller neither pays, nor hands over tokens, nor has anything taken from them.
-    pub fn is_one_sided(&self) -> bool {
-        let takes = |event: &Event| match &event.what {
-            What::Write(write) => {
-                write.place.is_callers_entry() && write.value.operands(Operator::Subtract).is_some()
-            }
-            What::Call(call) => {
-                let is_named =
-                    |argument: &Value| argument.is_caller() && Some(argument) != call.recipient();
-                event.is_effect()
-                    && (call.arguments.iter().any(is_named)
-                        || call
-                            .transfer()
-                            .is_some_and(|(from, ..)| from.is_some_and(Value::is_caller)))
-            }
-            _ => false,
-        };
-        !self.uses_payment() && !self.events.iter().any(takes)
-    }
-
-    /// Whether some of its own statements were not followed.
-    pub fn is_unparsed(&self) -> bool {
-        self.events.iter().any(|event| matches!(event.gap(), Some(Gap::Unparsed | Gap::Budget)))
-    }
-
-    pub fn has_effects(&self) -> bool {
-        self.ends.is_some() && self.events.iter().any(Event::is_effect)
-    }
-
-    /// What holds if an event happens and stands: a later `require` guards it too.
-    pub fn holding<'a>(&'a self, event: &'a Event) -> impl Iterator<Item = &'a Value> {
-        event.known.iter().chain(self.ends.iter().flat_map(|known| known.iter()))
-    }
-
-    /// The loops around an event, innermost first.
-    pub fn loops(&self, event: &Event) -> impl Iterator<Item = usize> {
-        std::iter::successors(event.within, |&index| self.events[index].within)
-    }
-
-    /// The events inside the loop at `index`.
-    pub fn body(&self, index: usize) -> impl Iterator<Item = &Event> {
-        self.events[index + 1..].iter().take_while(move |inner| inner.within >= Some(index))
-    }
-
-    /// Whether the transaction reverts if this call fails.
-    pub fn needs(&self, call: &Call) -> bool {
-        let demands = |event: &Event| match &event.what {
-            What::Test { required: Some(required), .. } => required.mentions(&call.outcome),
-            _ => false,
-        };
-        match call.kind {
-            CallKind::Tried | CallKind::Unmade => false,
-            kind => !kind.is_low_level() || self.events.iter().any(demands),
-        }
     }
 }

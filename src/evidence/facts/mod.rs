@@ -2,10 +2,13 @@
 
 mod access;
 mod bounds;
+mod call;
 mod event;
+mod locks;
 mod logic;
 mod model;
 mod program;
+mod trace;
 mod trust;
 mod value;
 mod walk;
@@ -14,10 +17,13 @@ use std::collections::HashSet;
 
 use super::syntax::{DefinitionKind, Function, FunctionKind, Type};
 pub use access::Access;
+pub use call::{Call, CallKind};
 pub use event::*;
+pub use locks::Locks;
 pub use model::Model;
 use program::Callee;
 pub use program::{Member, Program};
+pub use trace::{Entry, Trace};
 pub use trust::{Role, Trust};
 pub use value::{Head, Slot, Source, Value};
 use walk::Walk;

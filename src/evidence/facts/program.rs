@@ -4,7 +4,7 @@ use std::{cell::OnceCell, collections::HashMap};
 
 use super::value::Slot;
 use crate::evidence::syntax::{
-    Definition, DefinitionKind, Function, FunctionKind, Record, StateVariable, Unit,
+    Definition, DefinitionKind, Function, FunctionKind, Name, Record, StateVariable, Unit,
 };
 
 /// A contract with more ancestors counts as having one that was not found.
@@ -165,11 +165,15 @@ impl<'a> Program<'a> {
         self.functions(&self.files, name)
     }
 
+    /// The libraries and functions that `using` names for `scope`.
+    pub fn attachments(&self, scope: usize) -> impl Iterator<Item = &'a Name> {
+        let scopes = self.lineage(scope).scopes.iter().chain(&self.files);
+        scopes.flat_map(|&scope| &self.definition(scope).attached)
+    }
+
     /// The functions of that name that `using` makes callable on values in `scope`.
     pub fn attached(&self, scope: usize, name: &str) -> Vec<Callee<'a>> {
-        let scopes = self.lineage(scope).scopes.iter().chain(&self.files);
-        let attached = scopes.flat_map(|&scope| &self.definition(scope).attached);
-        let found = attached.flat_map(|attached| match self.named(attached) {
+        let found = self.attachments(scope).flat_map(|attached| match self.named(attached) {
             Some(library) => self.functions(&[library], name),
             None if **attached == *name => self.free_functions(name),
             None => Vec::new(),

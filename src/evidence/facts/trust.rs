@@ -48,7 +48,7 @@ impl<'m> Trust<'m> {
                 let guard = Role::Guard { weighty: is_weighty(event, is_one_sided) };
                 let places = model.checks(trace, event).flatten();
                 for place in places.filter(|&place| seen.insert((place, guard))) {
-                    trust.has_administrator |= place.keys().next().is_none();
+                    trust.has_administrator |= place.is_single();
                     trust.add(guard, place, test_of(trace, place).unwrap_or(event));
                 }
                 match &event.what {
@@ -93,7 +93,7 @@ impl Trusted<'_> {
         let is_account =
             |value: &Value| value.sources().any(&[Source::Sender, Source::Origin, Source::Input]);
         let Write { place, value, .. } = write;
-        let is_single = self.place.keys().next().is_none();
+        let is_single = self.place.is_single();
         match self.role {
             Role::Guard { .. } if self.place.is_callers_entry() => {
                 // An entry under two accounts, such as an operator's approval, is the first one's to give.
@@ -108,16 +108,13 @@ impl Trusted<'_> {
                     *self.place.head() == Head::Index && !self.place.keys().any(is_account);
                 weighty && is_list && is_account(value)
             }
-            Role::Beneficiary | Role::Setting => {
-                is_single && matches!(value.head(), Head::Input { .. })
-            }
+            Role::Beneficiary | Role::Setting => is_single && value.is_input(),
             Role::Balance => {
                 let changes = value
                     .chain(Operator::Add)
                     .into_iter()
                     .chain(value.operands(Operator::Subtract).map(|(_, amount)| amount));
-                let is_chosen =
-                    changes.into_iter().any(|amount| matches!(amount.head(), Head::Input { .. }));
+                let is_chosen = changes.into_iter().any(|amount| amount.is_input());
                 place.keys().count() == 1 && place.keys().all(is_account) && is_chosen
             }
         }
@@ -125,14 +122,14 @@ impl Trusted<'_> {
 }
 
 fn is_weighty(event: &Event, is_one_sided: bool) -> bool {
-    let is_input = |value: &Value| matches!(value.head(), Head::Input { .. });
     match &event.what {
         What::Write(write) => {
-            let mints = is_one_sided && write.value.chain(Operator::Add).into_iter().any(is_input);
+            let mints =
+                is_one_sided && write.value.chain(Operator::Add).into_iter().any(Value::is_input);
             !write.place.is_callers_entry() && (!write.accumulates() || mints)
         }
         What::Call(call) => match call.transfer() {
-            Some((None, _, amount)) => is_one_sided && is_input(amount),
+            Some((None, _, amount)) => is_one_sided && amount.is_input(),
             _ => call.amount.iter().any(|amount| !amount.places().any(Value::is_callers_entry)),
         },
         _ => true,
@@ -151,11 +148,7 @@ fn settings(event: &Event) -> impl Iterator<Item = &Value> {
         }
         _ => [None, None],
     };
-    values
-        .into_iter()
-        .flatten()
-        .flat_map(Value::places)
-        .filter(|place| place.keys().next().is_none())
+    values.into_iter().flatten().flat_map(Value::places).filter(|place| place.is_single())
 }
 
 fn test_of<'m>(trace: &'m Trace, place: &Value) -> Option<&'m Event> {

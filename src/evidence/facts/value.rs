@@ -21,6 +21,7 @@ struct Node {
     identity: u64,
     size: usize,
     sources: Sources,
+    globals: Sources,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -157,7 +158,9 @@ impl Value {
             }
         }
         let (identity, sources) = (identity(&head, &parts), sources(&head, &parts));
-        Self(Rc::new(Node { size: size(&parts), head, parts, identity, sources }))
+        let own = if let Head::Global(source) = head { source.into() } else { Sources::default() };
+        let globals = parts.iter().fold(own, |all, part| all | part.globals());
+        Self(Rc::new(Node { size: size(&parts), head, parts, identity, sources, globals }))
     }
 
     fn shortened(self, size: usize) -> Self {
@@ -201,11 +204,25 @@ impl Value {
     }
 
     pub fn is(&self, source: Source) -> bool {
-        *self.head() == Head::Global(source)
+        matches!(self.head(), &Head::Global(own) if own == source)
+    }
+
+    /// The globals anywhere in it, keys and arguments too.
+    pub fn globals(&self) -> Sources {
+        self.0.globals
     }
 
     pub fn is_caller(&self) -> bool {
         self.is(Source::Sender) || self.is(Source::Origin)
+    }
+
+    /// Whether it is a parameter of the transaction, as it came.
+    pub fn is_input(&self) -> bool {
+        matches!(self.head(), Head::Input { .. })
+    }
+
+    pub fn is_this(&self) -> bool {
+        matches!(self.head(), Head::This)
     }
 
     pub fn as_number(&self) -> Option<f64> {
@@ -216,7 +233,7 @@ impl Value {
     }
 
     pub fn is_zero(&self) -> bool {
-        self.as_number() == Some(0.0) || *self.head() == Head::Bool(false)
+        self.as_number() == Some(0.0) || matches!(self.head(), Head::Bool(false))
     }
 
     pub fn operands(&self, operator: Operator) -> Option<(&Value, &Value)> {
@@ -244,11 +261,12 @@ impl Value {
     }
 
     pub fn mentions(&self, other: &Value) -> bool {
-        self == other || self.0.parts.iter().any(|part| part.mentions(other))
+        self == other
+            || self.0.size > other.0.size && self.0.parts.iter().any(|part| part.mentions(other))
     }
 
     pub fn mentions_caller(&self) -> bool {
-        self.is_caller() || self.0.parts.iter().any(Value::mentions_caller)
+        self.globals().any(&[Source::Sender, Source::Origin])
     }
 
     /// The state variable that it is a place in.
@@ -267,6 +285,11 @@ impl Value {
             _ => None,
         });
         bases.filter(|node| *node.head() == Head::Index).filter_map(|node| node.0.parts.get(1))
+    }
+
+    /// Whether a place is the same for every account and item: no key leads to it.
+    pub fn is_single(&self) -> bool {
+        self.keys().next().is_none()
     }
 
     /// The places in storage that flow into it.

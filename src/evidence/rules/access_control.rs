@@ -72,7 +72,7 @@ fn find(model: &Model) -> Vec<Hit> {
 
 /// Whether a single variable names who may call, as opposed to a role or a record's owner.
 fn has_one_owner(model: &Model, trace: &Trace, event: &Event) -> bool {
-    model.checks(trace, event).flatten().any(|place| place.keys().next().is_none())
+    model.checks(trace, event).flatten().any(|place| place.is_single())
 }
 
 impl Effect<'_> {
@@ -146,7 +146,7 @@ impl Effect<'_> {
         let trusted = uses.min_by_key(|trusted| trusted.role == Role::Guard { weighty: false })?;
         let hit = match trusted.role {
             Role::Guard { weighty }
-                if write.place.keys().next().is_some()
+                if !write.place.is_single()
                     && (!weighty || (write.place.is_callers_entry() && write.ty != Type::Bool)) =>
             {
                 Hit::possible(self.event, "anyone can join those whom a check on the caller admits")
@@ -213,7 +213,7 @@ impl Effect<'_> {
         let is_input = write.value.sources().has(Source::Input);
         if write.place.is_callers_entry() && !write.accumulates() {
             None
-        } else if is_input && write.place.keys().next().is_none() && !write.accumulates() {
+        } else if is_input && write.place.is_single() && !write.accumulates() {
             Some(Hit::possible(
                 self.event,
                 "a variable of the whole contract can be set without privilege",
@@ -233,7 +233,10 @@ impl Effect<'_> {
         let Some(owner) = named_account(&write.place).filter(|_| write.debits()) else {
             return false;
         };
-        let is_reversed = |place: &Value| matches!(Vec::from_iter(place.keys())[..], [inner, outer] if inner == owner && outer.is_caller());
+        let is_reversed = |place: &Value| match Vec::from_iter(place.keys())[..] {
+            [inner, outer] => inner == owner && outer.is_caller(),
+            _ => false,
+        };
         let consents = |value: &Value| {
             value.mentions(owner)
                 && (value.mentions_caller() || value.sources().has(Source::Signer))
@@ -253,8 +256,8 @@ impl Effect<'_> {
                 && !condition.mentions(&call.outcome)
                 && condition.sources().any(&[Source::State, Source::External])
         });
-        let forwards_anything = call.arguments.iter().any(|data| data.is(Source::Input))
-            && *call.target.head() != Head::This;
+        let forwards_anything =
+            call.arguments.iter().any(|data| data.is(Source::Input)) && !call.target.is_this();
         if !self.access.is_open() || is_vetted {
             Hit::possible(self.event, "another contract's code runs on this one's storage")
         } else if self.model.is_chosen(&call.target) {
@@ -273,13 +276,12 @@ impl Effect<'_> {
     }
 
     fn relay(&self, call: &Call) -> Option<Hit> {
-        let is_input = |value: &Value| matches!(value.head(), Head::Input { .. });
         let holds_tokens =
             || self.model.functions().flat_map(Trace::calls).any(|(_, call)| call.moves_tokens());
         if call.kind == CallKind::Raw
             && self.is_alone
-            && is_input(&call.target)
-            && matches!(call.arguments.as_slice(), [data] if is_input(data))
+            && call.target.is_input()
+            && matches!(call.arguments.as_slice(), [data] if data.is_input())
             && !self.conditions().any(|holds| holds.sources().has(Source::State))
             && holds_tokens()
         {
@@ -292,8 +294,7 @@ impl Effect<'_> {
     fn payout(&self, call: &Call, to: &Value, amount: &Value) -> Option<Hit> {
         let by_anyone = || self.if_unpaid("anyone can make the contract pay");
         let to_caller = to.sources().any(&[Source::Sender, Source::Origin, Source::Input]);
-        let from =
-            call.transfer().and_then(|(from, ..)| from).filter(|from| *from.head() != Head::This);
+        let from = call.transfer().and_then(|(from, ..)| from).filter(|from| !from.is_this());
         if !to_caller
             || self.is_paid
             || !self.access.is_open()
@@ -301,55 +302,42 @@ impl Effect<'_> {
         {
             return by_anyone();
         }
-        let is_free = matches!(amount.head(), Head::Input { .. })
-            && !self.conditions().any(|holds| limits(holds, amount));
+        let is_free = amount.is_input() && !self.conditions().any(|holds| limits(holds, amount));
         let is_inverted = |holds: &Value| {
             holds.ordered().is_some_and(|(held, asked)| asked == amount && held.is_callers_entry())
         };
-        let is_all = amount.sources().has(Source::Balance)
-            || matches!(amount.term(), (Head::Outcome(_), [token, holder]) if *token == call.target && *holder.head() == Head::This);
+        let is_all = match amount.term() {
+            (Head::Outcome(_), [token, holder]) => *token == call.target && holder.is_this(),
+            _ => amount.sources().has(Source::Balance) && !amount.sources().has(Source::State),
+        };
+        let is_unearned = match call.pays() {
+            true => self.is_one_sided || self.trace.calls().count() == 1,
+            false => self.is_alone,
+        };
         let is_conditional = self.conditions().any(|holds| holds.sources().has(Source::State));
-        let is_bare =
-            !is_conditional && if call.pays() { self.is_one_sided } else { self.is_alone };
+        let is_anothers =
+            to.is_caller() && self.access == Access::Anyone && named_account(amount).is_some();
         if is_free && self.conditions().any(is_inverted) {
             Some(self.supported(Severity::Critical, "a caller can take more than they hold"))
-        } else if (is_free || is_all)
-            && (is_bare || (call.pays() && !is_conditional && self.trace.calls().count() == 1))
-        {
-            Some(self.unless_gated(
-                Severity::Critical,
-                match from {
-                    Some(_) => {
-                        "anyone can take the tokens that others have approved for the contract"
-                    }
-                    None if call.pays() => "anyone can take the contract's ether",
-                    None => "anyone can take the contract's tokens",
-                },
-            ))
+        } else if (is_free || is_all) && is_unearned && !is_conditional {
+            let reason = match from {
+                Some(_) => "anyone can take the tokens that others have approved for the contract",
+                None if call.pays() => "anyone can take the contract's ether",
+                None => "anyone can take the contract's tokens",
+            };
+            Some(self.unless_gated(Severity::Critical, reason))
         } else if (is_free || is_all) && self.is_one_sided {
-            Some(Hit::possible(
-                self.event,
-                "a caller chooses what they are paid, and nothing is taken from them",
-            ))
-        } else if to.is_caller()
-            && self.is_one_sided
-            && self.access == Access::Anyone
-            && named_account(amount).is_some()
-        {
-            Some(
-                self.unless_gated(
-                    Severity::Critical,
-                    "a caller is paid what another account is owed",
-                ),
-            )
+            let reason = "a caller chooses what they are paid, and nothing is taken from them";
+            Some(Hit::possible(self.event, reason))
+        } else if is_anothers && self.is_one_sided {
+            let reason = "a caller is paid what another account is owed";
+            Some(self.unless_gated(Severity::Critical, reason))
         } else if !amount.is_callers_entry() {
             by_anyone()
-        } else if self.is_alone {
+        } else {
             let reason =
                 "a caller's balance is paid out and never lowered, so it can be taken again";
-            Some(self.supported(Severity::Critical, reason))
-        } else {
-            None
+            self.is_alone.then(|| self.supported(Severity::Critical, reason))
         }
     }
 }

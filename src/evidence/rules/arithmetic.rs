@@ -88,7 +88,12 @@ fn tested_once<'t>(trace: &'t Trace, event: &Event, sum: &Arithmetic) -> Option<
     let is_debit = |later: &Event| {
         later.write().is_some_and(|write| write.place == *left && write.value == *result)
     };
-    let is_repeated = |inner: &Event| matches!(&inner.what, What::Test { condition, .. } | What::Loop { condition: Some(condition) } if condition.mentions(left));
+    let is_repeated = |inner: &Event| match &inner.what {
+        What::Test { condition, .. } | What::Loop { condition: Some(condition) } => {
+            condition.mentions(left)
+        }
+        _ => false,
+    };
     (*operator == Subtract
         && !left.varies()
         && round.known.iter().any(|holds| is_proof(&holds))
@@ -168,8 +173,11 @@ fn narrowing(
     {
         return None;
     }
-    let is_driven =
-        trace.entry == Entry::Transaction && size.free && value.sources().has(Source::Input);
+    let is_driven = trace.entry == Entry::Transaction
+        && size.free
+        && value.sources().has(Source::Input)
+        && model.access(trace, event).is_open()
+        && !trace.runs_once(event);
     Some(
         match trace
             .writes()

@@ -89,13 +89,29 @@ fn unbounded(model: &Model, trace: &Trace, index: usize, condition: Option<&Valu
         value.is_some_and(|value| value.places().any(Value::varies))
     };
     let is_costly = body().any(|inner| inner.is_effect() || looks_up(inner));
-    // A loop that watches its gas can stop in time.
-    let watches_gas = limits.iter().any(|limit| limit.sources().has(Source::Unknown))
-        || body()
-            .filter_map(Event::condition)
-            .flat_map(Value::compared)
-            .any(|(side, _)| side.is(Source::Unknown));
-    // So can one that its caller runs in pages, or that only runs while the list is short.
+    let matters = trace.entry == Entry::Transaction
+        && trace.has_effects()
+        && !is_cut_short(trace, index, &limits);
+    let counts = || limits.iter().flat_map(|limit| limit.places()).filter(|_| matters);
+    if let Some(growth) =
+        counts().filter(|count| others_grow(model, count)).find_map(|count| growth(model, count))
+        && is_costly
+        && !body().any(halves)
+    {
+        let reason =
+            "a loop runs over storage that others can grow until no block has the gas for it";
+        return Some(Hit::supported(event, Severity::Medium, reason).with(growth));
+    }
+    Some(match counts().find_map(|count| growth(model, count)) {
+        Some(growth) if body().any(Event::is_effect) => {
+            Hit::plausible(event, "a loop works through a list that has no cap").with(growth)
+        }
+        _ => Hit::possible(event, "a loop has no fixed bound"),
+    })
+}
+
+/// Whether a loop watches its gas, is run in pages by its caller, or only runs on a short list.
+fn is_cut_short(trace: &Trace, index: usize, limits: &[&Value]) -> bool {
     let is_short = |holds: &Value| {
         let bound = holds.ordered().or(holds.operands(Operator::Equal));
         bound.is_some_and(|(count, most)| {
@@ -104,33 +120,10 @@ fn unbounded(model: &Model, trace: &Trace, index: usize, condition: Option<&Valu
                 && limits.iter().any(|limit| limit.mentions(count))
         })
     };
-    let is_cut_short = watches_gas
-        || limits.iter().any(|limit| limit.sources().has(Source::Input))
-        || event.known.iter().any(is_short);
-    let matters = trace.entry == Entry::Transaction && trace.has_effects();
-    let mut places = limits.iter().flat_map(|limit| limit.places());
-    Some(
-        match places.find_map(|place| growth(model, place).filter(|_| others_grow(model, place))) {
-            Some(growth) if matters && is_costly && !is_cut_short && !body().any(halves) => {
-                let reason = "a loop runs over storage that others can grow until no block has the gas for it";
-                Hit::supported(event, Severity::Medium, reason).with(growth)
-            }
-            _ => match limits
-                .iter()
-                .flat_map(|limit| limit.places())
-                .find_map(|place| growth(model, place))
-            {
-                Some(growth) if matters && !is_cut_short && body().any(Event::is_effect) => {
-                    Hit::plausible(
-                        event,
-                        "a loop does work for each element of a list that has no cap",
-                    )
-                    .with(growth)
-                }
-                _ => Hit::possible(event, "a loop has no fixed bound"),
-            },
-        },
-    )
+    let mut tested = trace.body(index).filter_map(Event::condition).flat_map(Value::compared);
+    limits.iter().any(|limit| limit.sources().any(&[Source::Unknown, Source::Input]))
+        || tested.any(|(side, _)| side.is(Source::Unknown))
+        || trace.events[index].known.iter().any(is_short)
 }
 
 /// Whether a loop's limit is a constant, or the caller's own input.
@@ -150,7 +143,9 @@ fn has_number_over(limit: &Value, most: f64) -> bool {
 
 /// Whether a loop's condition, after a round, can be what it was before.
 fn stalls(again: &Value, before: Option<&Value>) -> bool {
-    let is_unmoved = |node: &Value| matches!(node.term(), (Head::Either, parts) if parts.iter().any(|part| matches!(part.head(), Head::Varying(_))));
+    let is_start = |part: &Value| matches!(part.head(), Head::Varying(_));
+    let is_unmoved =
+        |side: &Value| *side.head() == Head::Either && side.term().1.iter().any(is_start);
     Some(again) == before || again.compared().any(|(side, _)| is_unmoved(side))
 }
 
@@ -183,7 +178,7 @@ fn others_grow(model: &Model, count: &Value) -> bool {
     let is_own = |(_, _, write): (_, _, &Write)| write.place.keys().any(Value::is_caller);
     let is_gift = |(trace, event, write): (_, _, &Write)| {
         write.accumulates()
-            && write.place.keys().all(|key| matches!(key.head(), Head::Input { .. }))
+            && write.place.keys().all(|key| key.is_input())
             && model.access(trace, event) == Access::Anyone
     };
     model.contents(count).grows.is_some_and(Access::is_open)
@@ -233,7 +228,8 @@ fn clearing(model: &Model, event: &Event, write: &Write) -> Option<Hit> {
 
 /// Ether can be forced on a contract, by `selfdestruct` or as a block's reward.
 fn exact_balance(trace: &Trace, event: &Event, required: &Value) -> Option<Hit> {
-    let is_own = |node: &Value| matches!(node.term(), (Head::Balance, [holder]) if *holder.head() == Head::This);
+    let is_own =
+        |node: &Value| matches!(node.term(), (Head::Balance, [holder]) if holder.is_this());
     let is_exact = |part: &Value| {
         part.operands(Operator::Equal).is_some_and(|(a, b)| {
             [(a, b), (b, a)].into_iter().any(|(held, due)| {
@@ -260,12 +256,10 @@ fn halting(
     required: &Required,
 ) -> Option<Hit> {
     let stored = [(write.place.clone(), write.value.clone())];
-    let is_free = write.place.keys().next().is_none()
+    let is_free = write.place.is_single()
         && trace.holding(event).next().is_none()
         && model.access(trace, event) == Access::Anyone;
-    let shuts = |check: &&Value| {
-        matches!(write.value.head(), Head::Input { .. }) || check.fails_given(&stored)
-    };
+    let shuts = |check: &&Value| write.value.is_input() || check.fails_given(&stored);
     (is_free && required.get(&write.place)?.iter().any(shuts))
         .then(|| Hit::possible(event, "anyone can set a variable so that other functions revert"))
 }
@@ -278,7 +272,7 @@ fn refusal(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Option<H
     let is_strangers = |account: &Value| is_stored(account) && model.is_chosen(account);
     let target = &call.target;
     if let Some(round) = event.within.map(|index| &trace.events[index]) {
-        let is_one_of_many = target.varies() || is_stored(target) && target.keys().next().is_some();
+        let is_one_of_many = target.varies() || is_stored(target) && !target.is_single();
         let is_demanded = |(_, test): (_, &Value)| *test == call.outcome;
         let pays_tokens = call.recipient().is_some_and(|to| !to.is_caller() && to.varies())
             && trace.tests().any(is_demanded);

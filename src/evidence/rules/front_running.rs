@@ -88,9 +88,7 @@ fn blind_swap(event: &Event, call: &Call) -> Option<Hit> {
 fn secret(trace: &Trace, event: &Event) -> Option<Hit> {
     let winner = match &event.what {
         What::Call(call) => call.payment()?.0,
-        What::Write(write) if write.value.is_caller() && write.place.keys().next().is_none() => {
-            &write.value
-        }
+        What::Write(write) if write.value.is_caller() && write.place.is_single() => &write.value,
         _ => return None,
     };
     let is_answer = |node: &Value| {
@@ -113,7 +111,7 @@ fn secret(trace: &Trace, event: &Event) -> Option<Hit> {
     {
         return Some(Hit::supported(event, Severity::High, REVEALED));
     }
-    if !(winner.is_caller() || matches!(winner.head(), Head::Input { .. }))
+    if !(winner.is_caller() || winner.is_input())
         || !event.known.iter().any(reveals)
         || event.known.iter().any(is_committed)
     {
@@ -132,7 +130,7 @@ fn open_move(model: &Model, event: &Event) -> Option<Hit> {
         .filter(|node| node.operands(Operator::Remainder).is_some());
     let mut moves = draws.flat_map(Value::places).flat_map(|place| model.writes_to(place));
     let (trace, write, _) = moves.find(|(trace, event, write)| {
-        matches!(write.value.head(), Head::Input { .. }) && model.access(trace, event).is_open()
+        write.value.is_input() && model.access(trace, event).is_open()
     })?;
     Some(
         Hit::supported(
@@ -152,8 +150,7 @@ fn moving_price(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Opt
         .filter(|place| matches!(place.head(), Head::Slot(_)))
         .flat_map(|place| model.writes_to(place));
     let (_, setter, _) = writes.find(|(other, _, write)| {
-        !std::ptr::eq(*other, trace)
-            && (write.value.is(Source::Payment) || matches!(write.value.head(), Head::Input { .. }))
+        !std::ptr::eq(*other, trace) && (write.value.is(Source::Payment) || write.value.is_input())
     })?;
     Some(
         Hit::supported(
@@ -190,7 +187,7 @@ fn slippage(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Option<
     let (to, amount) = call.payment()?;
     let is_limit = |holds: &Value| {
         holds.compared().any(|(limit, other)| {
-            matches!(limit.head(), Head::Input { .. })
+            limit.is_input()
                 && (other.mentions(amount) || amount.places().any(|price| price == other))
         })
     };
@@ -202,12 +199,9 @@ fn slippage(model: &Model, trace: &Trace, event: &Event, call: &Call) -> Option<
                 && divisor.sources().any(&[Source::State, Source::External, Source::Balance])
         })
     };
-    let is_charged = call.transfer().is_some_and(|(from, ..)| from.is_some_and(Value::is_caller));
+    let is_charged = call.takes_from_caller();
     let is_set = |price: &Value| {
-        price.keys().next().is_none()
-            && model
-                .writes_to(price)
-                .any(|(_, _, write)| matches!(write.value.head(), Head::Input { .. }))
+        price.is_single() && model.writes_to(price).any(|(_, _, write)| write.value.is_input())
     };
     if trace.holding(event).any(is_limit) {
         None
@@ -249,7 +243,9 @@ fn shared_state(model: &Model, trace: &Trace) -> Vec<Hit> {
         let written = event.write().map(|write| &write.value);
         for value in terms.chain(event.condition()).chain(written) {
             if value.sources().any(&[Source::Balance, Source::External]) && seen.insert(None) {
-                hits.push(Hit::possible(event, "the outcome depends on a balance or another contract, which others can change first"));
+                let reason =
+                    "the outcome depends on a balance or a contract that others can change first";
+                hits.push(Hit::possible(event, reason));
             }
             // Sums come out the same in any order.
             let is_summed =

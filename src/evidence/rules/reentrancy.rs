@@ -14,8 +14,8 @@ use crate::{
     domain::Severity,
     evidence::{
         facts::{
-            Access, Call, CallKind, Entry, Event, Head, Model, Slot, Source, Trace, Value, What,
-            Write,
+            Access, Call, CallKind, Entry, Event, Head, Locks, Model, Slot, Source, Trace, Value,
+            What, Write,
         },
         syntax::Operator,
     },
@@ -27,6 +27,8 @@ pub const RULE: Rule = Rule {
     absent: "no external call that forwards gas precedes a state write",
 };
 
+const SIDE_DOOR: &str =
+    "the callee can come back through an open function that uses state written after the call";
 const LOCKED: &str = "a lock shuts every function that uses the state written after the call";
 /// Of the writes after one call, and of the uses of one variable, no more are looked at.
 const MAX_WRITES: usize = 32;
@@ -45,8 +47,7 @@ struct Window<'m> {
     index: usize,
     event: &'m Event,
     call: &'m Call,
-    /// The constants that are stored by then, and that the callee cannot undo.
-    locks: Vec<(Value, Value)>,
+    locks: Locks,
 }
 
 fn find(model: &Model) -> Vec<Hit> {
@@ -55,7 +56,7 @@ fn find(model: &Model) -> Vec<Hit> {
     for trace in model.functions().filter(|trace| trace.ends.is_some()) {
         for (index, event) in trace.events.iter().enumerate() {
             if let Some(call) = event.call().filter(|call| call.yields_control) {
-                let locks = locks(model, call);
+                let locks = Locks::during(model, call);
                 hits.extend(Window { model, trace, index, event, call, locks }.judge(&uses));
             }
         }
@@ -67,11 +68,10 @@ impl<'m> Window<'m> {
     fn judge(&self, uses: &Uses<'m>) -> Option<Hit> {
         // A call that failed has been undone, with all that its callee did.
         let failed = self.call.outcome.negated();
-        let later = self.trace.events[self.index..]
-            .iter()
-            .filter_map(|event| Some((event, event.write()?)));
-        let later =
-            later.filter(|(event, _)| self.precedes(event) && !event.known.contains(&failed));
+        let is_undone =
+            |event: &Event| self.call.kind.is_low_level() && event.known.contains(&failed);
+        let later = self.later().filter(|event| !is_undone(event));
+        let later = later.filter_map(|event| Some((event, event.write()?)));
         let (releases, stale): (Vec<_>, Vec<_>) =
             later.partition(|(_, write)| self.releases_lock(write));
         if stale.is_empty() {
@@ -103,10 +103,15 @@ impl<'m> Window<'m> {
 
         Some(if self.is_privileged(&events(&relied)) {
             // The callee needs no privilege to come back through another function.
-            match door(&relied).or_else(|| door(&locked)).filter(|events| self.reaches_a_stranger(events)) {
-                Some(events) => self.exposed("the callee can come back through an open function that uses state written after the call", &events),
-                None if open.is_empty() => Hit::refuted(self.event, LOCKED),
-                None => self.possible("a state write follows an external call, in a function that needs privilege", &open),
+            match door(&relied).or_else(|| door(&locked)) {
+                Some(events) if self.reaches_a_stranger(&events) => {
+                    self.exposed(SIDE_DOOR, &events)
+                }
+                None if open.is_empty() => self.behind_lock(uses, &locked),
+                _ => self.possible(
+                    "a state write follows an external call, in a function that needs privilege",
+                    if open.is_empty() { &locked } else { &open },
+                ),
             }
         } else if !relied.is_empty() {
             self.exposed(
@@ -120,7 +125,11 @@ impl<'m> Window<'m> {
             )
         } else if open.is_empty() {
             self.behind_lock(uses, &locked)
-        } else if self.call.kind == CallKind::Raw && self.call.pays() && !self.has_settled() {
+        } else if self.call.kind == CallKind::Raw
+            && self.call.pays()
+            && !self.has_settled()
+            && !open.iter().all(|(_, write)| self.undoes(write))
+        {
             self.exposed("ether is sent with all gas before state is updated", &events(&open))
         } else {
             self.possible("a state write follows an external call, which did not rely on it", &open)
@@ -166,7 +175,8 @@ impl<'m> Window<'m> {
             .take(256)
             .filter(|trace| trace.read_only && trace.entry == Entry::Transaction);
         views.filter_map(|trace| Some((trace, trace.events.last()?))).any(|(trace, event)| {
-            matches!(&event.what, What::Return(value) if value.slot().is_none() && value.reads(&stale.place)) && !self.shuts(trace, event, stale)
+            let What::Return(value) = &event.what else { return false };
+            value.slot().is_none() && value.reads(&stale.place) && !self.shuts(trace, event, stale)
         })
     }
 
@@ -206,40 +216,45 @@ impl<'m> Window<'m> {
 
     /// State is also what other contracts hold, and the contract's own balance.
     fn elsewhere(&self) -> Option<Hit> {
-        let later = || self.trace.events[self.index..].iter().filter(|event| self.precedes(event));
-        let asked = |target: &Value| {
-            let inputs =
-                self.event.known.iter().chain(self.call.payment().map(|(_, amount)| amount));
-            inputs.flat_map(Value::nodes).any(|node| {
-                matches!(node.term(), (Head::Outcome(_), [callee, about @ ..]) if callee == target && about.iter().any(Value::is_caller))
+        let was_asked = |target: &Value| {
+            let paid = self.call.payment().map(|(_, amount)| amount);
+            let mut inputs = self.event.known.iter().chain(paid).flat_map(Value::nodes);
+            inputs.any(|node| match node.term() {
+                (Head::Outcome(_), [callee, about @ ..]) => {
+                    callee == target && about.iter().any(Value::is_caller)
+                }
+                _ => false,
             })
         };
         let settles = |call: &Call| {
             call.yields_control
                 && call.target != self.call.target
                 && call.arguments.iter().any(Value::is_caller)
-                && asked(&call.target)
+                && was_asked(&call.target)
         };
-        if let Some(update) = later().take(64).find(|event| event.call().is_some_and(settles))
+        if let Some(update) = self.later().take(64).find(|event| event.call().is_some_and(settles))
             && self.call.pays()
             && !self.is_privileged(&[])
         {
             let reason = "an external call precedes the update of another contract's state that it relied on";
             return Some(self.exposed(reason, &[update]));
         }
-        let measures = |event: &Event| match &event.what {
-            What::Test { required: Some(check), .. } => check
+        let measures = |check: &Value| {
+            check
                 .compared()
-                .any(|(now, before)| now.nodes().any(is_holding) && before.nodes().any(is_holding)),
-            _ => false,
+                .any(|(now, before)| now.nodes().any(is_holding) && before.nodes().any(is_holding))
         };
-        later().find_map(|event| {
-            let reason = match event.call() {
-                Some(call) if call.pays() || call.moves_tokens() => "funds move after a call to an account that callers choose",
-                Some(call) if call.yields_control && call.target.slot().is_some() => {
-                    "another contract's state is updated after a call to an account that callers choose"
+        self.later().find_map(|event| {
+            let reason = match &event.what {
+                What::Call(call) if call.pays() || call.moves_tokens() => {
+                    "funds move after a call to an account that callers choose"
                 }
-                _ if measures(event) => "a balance is compared across a call to an account that callers choose",
+                What::Call(call) if event.is_effect() && call.target.slot().is_some() => {
+                    "another contract is updated after a call to an account that callers choose"
+                }
+                What::Test { required: Some(check), .. } if measures(check) => {
+                    "a balance is compared across a call to an account that callers choose"
+                }
                 _ => return None,
             };
             Some(Hit::possible(self.event, reason).with(event))
@@ -253,8 +268,10 @@ impl<'m> Window<'m> {
             && !stale.iter().filter_map(|event| event.write()).any(is_used_up)
     }
 
-    fn precedes(&self, event: &Event) -> bool {
-        event.after.binary_search(&self.index).is_ok()
+    /// The events that can follow the call.
+    fn later(&self) -> impl Iterator<Item = &'m Event> {
+        let rest = self.trace.events[self.index..].iter();
+        rest.filter(|event| event.after.binary_search(&self.index).is_ok())
     }
 
     fn exposed(&self, reason: &'static str, writes: &[&Event]) -> Hit {
@@ -309,7 +326,7 @@ impl<'m> Window<'m> {
             })
         };
         let recipient = self.call.recipient().or(forwarded).filter(is_owed);
-        *target.head() != Head::This && [target].into_iter().chain(recipient).any(is_stranger)
+        !target.is_this() && [target].into_iter().chain(recipient).any(is_stranger)
     }
 
     /// A stored address may hold any code, and is paid what the caller is owed before that is noted.
@@ -376,7 +393,7 @@ impl<'m> Window<'m> {
 
     fn releases_lock(&self, write: &Write) -> bool {
         let held = self.call.stored.iter().find(|(place, _)| *place == write.place);
-        write.place.keys().next().is_none()
+        write.place.is_single()
             && write.value.sources().is_empty()
             && held.is_some_and(|(_, value)| value.sources().is_empty() && *value != write.value)
             && (self.shuts(self.trace, self.event, write) || !self.relies_on(write))
@@ -384,12 +401,7 @@ impl<'m> Window<'m> {
 
     /// Whether what is stored by the time of the call keeps the callee from reaching `event`.
     fn shuts(&self, trace: &Trace, event: &Event, stale: &Write) -> bool {
-        // A lock on one account leaves others free, so it only protects that account's state.
-        let applies =
-            |place: &Value| place.keys().all(|key| stale.place.keys().any(|own| own == key));
-        let locks: Vec<_> =
-            self.locks.iter().filter(|(place, _)| applies(place)).cloned().collect();
-        !locks.is_empty() && trace.holding(event).any(|condition| condition.fails_given(&locks))
+        self.locks.shut(trace, event, &stale.place)
     }
 
     /// The events that concern the stale state, and that the callee can still reach.
@@ -419,25 +431,9 @@ fn passed_on(event: &Event) -> Option<&Value> {
     write.value.places().find(|place| place.is_callers_entry() && !write.place.is_callers_entry())
 }
 
-fn locks(model: &Model, call: &Call) -> Vec<(Value, Value)> {
-    let held = call.stored.iter().filter(|(_, value)| value.sources().is_empty());
-    let held: Vec<_> = held.cloned().collect();
-    let is_picked = |(place, value): &(Value, Value)| {
-        place.keys().next().is_none()
-            && model.writes_to(place).any(|(trace, event, write)| {
-                write.value != *value
-                    && trace.entry == Entry::Transaction
-                    && !trace.holding(event).any(|holds| holds.mentions(place))
-                    && !trace.holding(event).any(|holds| holds.fails_given(&held))
-                    && model.access(trace, event).is_open()
-            })
-    };
-    held.iter().filter(|lock| !is_picked(lock)).cloned().collect()
-}
-
 /// Whether it is the contract's own balance, of ether or of a token.
 fn is_holding(value: &Value) -> bool {
-    matches!(value.term(), (Head::Balance | Head::Outcome(_), [.., holder]) if *holder.head() == Head::This)
+    matches!(value.term(), (Head::Balance | Head::Outcome(_), [.., holder]) if holder.is_this())
 }
 
 fn events<'m>(writes: &[Later<'m>]) -> Vec<&'m Event> {

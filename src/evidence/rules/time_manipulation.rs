@@ -9,7 +9,7 @@
 use super::{Hit, Rule};
 use crate::{
     domain::Severity,
-    evidence::facts::{Access, Event, Head, Model, Source, Trace, Value, What},
+    evidence::facts::{Access, Event, Model, Source, Trace, Value, What},
 };
 
 pub const RULE: Rule =
@@ -29,7 +29,7 @@ fn find(model: &Model) -> Vec<Hit> {
 fn judge(model: &Model, trace: &Trace, event: &Event) -> Option<Hit> {
     let possible = |reason| Some(Hit::possible(event, reason));
     // As a key, too, it decides what is read or written.
-    let involves = |value: &Value| value.nodes().any(|node| node.is(Source::Timestamp));
+    let involves = |value: &Value| value.globals().has(Source::Timestamp);
     match &event.what {
         _ if event.pays() && decides(trace, event) => Some(payment(model, trace, event)),
         What::Arithmetic(draw)
@@ -78,18 +78,24 @@ fn harmless(model: &Model, trace: &Trace, event: &Event) -> Option<&'static str>
     let timed = || trace.tests().map(|(_, test)| test).filter(|test| is_timed(test));
     let all = |test: fn(&Value) -> bool| timed().next().is_some() && timed().all(test);
     let is_own_deadline = |test: &Value| {
-        test.compared().any(|(now, deadline)| {
-            now.is(Source::Timestamp) && matches!(deadline.head(), Head::Input { .. })
-        })
+        test.compared().any(|(now, deadline)| now.is(Source::Timestamp) && deadline.is_input())
     };
     let is_raced = call.target.keys().any(is_timed)
         || call.target.places().any(|place| model.is_chosen(place))
         || (call.target.is_caller() && model.access(trace, event) != Access::Privileged);
-    // In a sale, the time decides whether the caller's ether is taken.
-    let is_sale = trace.uses_payment() && !call.target.sources().has(Source::Input);
+    // A date that moves, or that also ends a sale or an auction, concerns others too.
+    let dates = timed()
+        .flat_map(Value::nodes)
+        .flat_map(Value::compared)
+        .filter(|(now, _)| now.is(Source::Timestamp));
+    let is_mere_wait = !trace.uses_payment()
+        && dates.flat_map(|(_, date)| date.places()).all(|date| !model.contents(date).changes)
+        && trace.writes().all(|(_, write)| write.accumulates());
+    let is_relayed = call.target.sources().has(Source::Input)
+        || call.amount.as_ref().is_some_and(|amount| amount.sources() == Source::Input.into());
     if all(is_own_deadline) {
         Some("the timestamp is only held against a deadline that the caller gives")
-    } else if !is_raced && !is_sale {
+    } else if !is_raced && (is_mere_wait || is_relayed) {
         Some("the timestamp only decides when a named account is paid")
     } else {
         let is_own_lock = all(|test| test.places().any(Value::is_callers_entry));

@@ -39,7 +39,9 @@ fn authorises(model: &Model, condition: &Value) -> bool {
         model.authorities(part).is_some() || model.authorities(&part.negated()).is_some()
     };
     let direct = |part: &Value| {
-        let sides = part.compared().flat_map(|(side, _)| side.keys().chain([side]));
+        // What was not followed may be `msg.sender` under another name.
+        let sides = part.compared().filter(|(_, other)| !other.sources().has(Source::Unknown));
+        let sides = sides.flat_map(|(side, _)| side.keys().chain([side]));
         sides.chain(part.keys()).any(|side| side.is(Source::Origin))
     };
     condition.nodes().any(|part| direct(part) && admits(part))

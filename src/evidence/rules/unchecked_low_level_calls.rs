@@ -108,7 +108,8 @@ fn is_optional(trace: &Trace, event: &Event, call: &Call) -> bool {
             && !holds.sources().any(&[Source::Unknown, Source::External])
     };
     let mut tests = tests_of(trace, call);
-    matches!((tests.next(), tests.next()), (Some((test, _)), None) if test.within == event.within && test.known.iter().any(is_unrelated))
+    let (Some((test, _)), None) = (tests.next(), tests.next()) else { return false };
+    test.within == event.within && test.known.iter().any(is_unrelated)
 }
 
 fn outlives_failure(trace: &Trace, call: &Call) -> bool {

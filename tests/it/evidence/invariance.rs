@@ -15,14 +15,17 @@ use super::{examine, fixture, taxonomy};
 use crate::support::repository;
 
 /// Names with a meaning in the language or a token standard.
-const RESERVED: &str = "_ abi abstract add address approve assembly assert balance block blockhash bool break call calldata code encodeCall encodeWithSelector iszero mload selector mod slot
-    swapExactTokensForTokens
-    catch coinbase constant constructor continue contract data days decode delegatecall delete difficulty do else emit
-    encode encodePacked enum error ether event external fallback false finney for function gas gasleft hours if immutable
-    import indexed interface internal is keccak256 length library mapping max memory minutes modifier msg new now number
-    origin override payable pop pragma prevrandao private public pure push receive require return returns revert
-    selfdestruct send sender sha256 sha3 solidity storage string struct super this throw timestamp transfer transferFrom
-    true try tx type unchecked using value var view virtual weeks wei while years";
+const RESERVED: &str = "
+    _ abi abstract add address approve assembly assert balance block blockhash bool break call
+    calldata calldataload catch code coinbase constant constructor continue contract data days
+    decode delegatecall delete difficulty do else emit encode encodeCall encodePacked
+    encodeWithSelector enum error ether event external fallback false finney for function gas
+    gasleft hours if immutable import indexed interface internal is iszero keccak256 length
+    library mapping max memory minutes mload mod modifier msg new now number origin override
+    payable pop pragma prevrandao private public pure push receive require return returns revert
+    selector selfdestruct send sender sha256 sha3 slot solidity storage string struct super
+    swapExactTokensForTokens this throw timestamp transfer transferFrom true try tx type unchecked
+    using value var view virtual weeks wei while years";
 
 /// Names that would mislead a rule that read them.
 const DECOYS: [&str; 6] = ["onlyOwner", "nonReentrant", "SafeMath", "owner", "random", "withdraw"];

@@ -56,6 +56,23 @@ fn inlining_stops_at_its_budget() {
 }
 
 #[test]
+fn many_locals_and_many_conditions_count_against_the_budget() {
+    let locals: String =
+        (0..100).map(|n| format!("uint v{n} = a; if (a == {n}) return;")).collect();
+    let step = |n| format!("require(x > a + {n}); x = x & a; x = a;");
+    let callers: String =
+        (0..200).map(|n| format!("function g{n}(uint a) public {{ f(a); }}")).collect();
+    let crowded = in_function(&String::from_iter((0..150).map(step))).replacen(
+        "uint x;",
+        &format!("uint x; {callers}"),
+        1,
+    );
+    for source in [in_function(&locals), crowded] {
+        assert!(evidence(&examine(&source), "reentrancy").reason.contains("too large"));
+    }
+}
+
+#[test]
 fn values_that_double_and_names_that_circle_stay_small() {
     let doubling = in_function(&format!("{} x = a;", "a = a + a;".repeat(500)));
     assert_eq!(evidence(&examine(&doubling), "arithmetic").grade, Grade::Supported);

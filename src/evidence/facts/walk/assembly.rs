@@ -3,7 +3,7 @@
 use super::{Walk, external::Options, inline::values, path::Typed};
 use crate::evidence::{
     facts::{
-        event::{Arithmetic, CallKind, Gap, What},
+        Arithmetic, CallKind, Gap, What,
         program::Member,
         value::{Head, Slot, Source, Value},
     },

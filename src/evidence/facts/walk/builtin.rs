@@ -3,7 +3,7 @@
 use super::{WORD, Walk, bits, inline::values, path::Typed};
 use crate::evidence::{
     facts::{
-        event::What,
+        What,
         program::Member,
         value::{Head, Source, Value},
     },

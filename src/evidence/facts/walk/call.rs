@@ -1,9 +1,9 @@
 //! Works out what a call calls.
 
-use super::{Walk, external::Options, inline::values, path::Typed};
+use super::{LOOKS_IN_A_STEP, Walk, external::Options, inline::values, path::Typed};
 use crate::evidence::{
     facts::{
-        event::{CallKind, Gap},
+        CallKind, Gap,
         program::{Callee, Member},
         value::{Head, Value},
     },
@@ -98,10 +98,11 @@ impl<'p, 'a> Walk<'p, 'a> {
 
     /// The first of those whose parameters fit best, one with a body if there is one.
     pub(super) fn overload(
-        &self,
+        &mut self,
         functions: &[Callee<'a>],
         arguments: &[Typed],
     ) -> Option<Callee<'a>> {
+        self.steps += functions.len() / LOOKS_IN_A_STEP;
         let misfit = |callee: &&Callee| {
             let pairs = callee.function.parameters.iter().zip(arguments);
             let distance: usize =
@@ -140,6 +141,7 @@ impl<'p, 'a> Walk<'p, 'a> {
         }
         let declared = self.declared(&receiver.ty, name);
         arguments.insert(0, receiver);
+        self.steps += self.program.attachments(self.frame.scope).count() / LOOKS_IN_A_STEP;
         let mut attached = self.program.attached(self.frame.scope, name);
         attached.retain(|callee| {
             callee

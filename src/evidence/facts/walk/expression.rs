@@ -2,10 +2,10 @@
 
 use std::mem;
 
-use super::{WORD, Walk, inline::values, path::Typed, zero};
+use super::{MAX_LOCALS, WORD, Walk, inline::values, path::Typed, zero};
 use crate::evidence::{
     facts::{
-        event::{Arithmetic, Gap, What, Write},
+        Arithmetic, Gap, What, Write,
         program::Member,
         value::{Head, Source, Value},
     },
@@ -247,7 +247,9 @@ impl<'a> Walk<'_, 'a> {
             _ if place.in_storage => self.write(line, place, &given.value),
             // Before 0.5 a local can be used above its declaration.
             ExprKind::Name(name)
-                if !self.since(5) && self.program.lineage(self.contract).complete =>
+                if !self.since(5)
+                    && self.program.lineage(self.contract).complete
+                    && self.path.locals.len() < MAX_LOCALS =>
             {
                 self.path.locals.insert(name.clone(), given);
             }

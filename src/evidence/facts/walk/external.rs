@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Walk, inline::values, path::Typed};
 use crate::evidence::{
     facts::{
-        event::{Call, CallKind, Gap, What},
+        Call, CallKind, Gap, What,
         program::{Callee, Member},
         value::{Head, Value},
     },

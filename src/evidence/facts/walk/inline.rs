@@ -9,7 +9,7 @@ use super::{
 };
 use crate::evidence::{
     facts::{
-        event::Gap,
+        Gap,
         program::Callee,
         value::{Head, Value},
     },

@@ -9,8 +9,10 @@ mod inline;
 mod path;
 mod statement;
 
+use std::cell::OnceCell;
+
 use super::{
-    event::{Entry, Event, Gap, Trace, What},
+    Entry, Event, Gap, Trace, What,
     program::{Callee, Program},
     value::{Head, Slot, Source, Value},
 };
@@ -24,6 +26,11 @@ use path::{Path, Typed};
 const MAX_STEPS: usize = 20_000;
 /// How deep the walk may nest, counting through inlined calls. It bounds the stack.
 const MAX_NESTING: usize = 128;
+
+/// So many conditions, or candidates for a call, cost as much to look through as one step.
+const LOOKS_IN_A_STEP: usize = 8;
+/// Each branch copies the locals. The EVM's stack reaches only 16.
+const MAX_LOCALS: usize = 64;
 
 const WORD: Type = Type::Integer { bits: 256, signed: false };
 
@@ -87,7 +94,7 @@ impl<'p, 'a> Walk<'p, 'a> {
             self.emit(function.span.first, What::Return(result.value));
         }
         let line = (self.program.scope(scope).unit == 0).then_some(function.span.first);
-        let (steps, trace) = (self.steps, self.finish(entry, function.name.clone()));
+        let (steps, trace) = (self.cost(), self.finish(entry, function.name.clone()));
         (
             Trace {
                 line,
@@ -120,8 +127,14 @@ impl<'p, 'a> Walk<'p, 'a> {
                 self.inline(Callee { scope, function }, arguments, None);
             }
         }
-        let (steps, trace) = (self.steps, self.finish(Entry::Deployment, "constructor".into()));
+        let (steps, trace) = (self.cost(), self.finish(Entry::Deployment, "constructor".into()));
         (Trace { payable, ..trace }, steps)
+    }
+
+    /// Its steps, and as many more as the rules will take over its events' conditions and calls.
+    fn cost(&self) -> usize {
+        let weight = |event: &Event| event.known.len() + self.path.known.len() + event.after.len();
+        self.steps + self.events.iter().map(weight).sum::<usize>() / LOOKS_IN_A_STEP
     }
 
     fn finish(mut self, entry: Entry, name: Name) -> Trace {
@@ -188,6 +201,7 @@ impl<'p, 'a> Walk<'p, 'a> {
             after: self.path.calls.clone(),
             within: self.within,
             is_unlikely: self.path.is_unlikely,
+            access: OnceCell::new(),
         };
         self.events.push(event);
         self.events.len() - 1

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use crate::evidence::{
     facts::{
-        event::Known,
+        Known,
         value::{Head, Value},
     },
     syntax::{Name, Operator, Type},

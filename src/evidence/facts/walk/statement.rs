@@ -2,10 +2,10 @@
 
 use std::mem;
 
-use super::{Walk, path::Typed, pointer, zero};
+use super::{MAX_LOCALS, Walk, path::Typed, pointer, zero};
 use crate::evidence::{
     facts::{
-        event::{CallKind, Gap, What},
+        CallKind, Gap, What,
         value::{Head, Value},
     },
     syntax::{Expr, ExprKind, Location, Name, Operator, Statement, Type, Variable},
@@ -72,6 +72,9 @@ impl<'a> Walk<'_, 'a> {
         let value = value.map(|value| self.value(value));
         for (index, variable) in variables.iter().enumerate() {
             let Some(variable) = variable else { continue };
+            if self.path.locals.len() >= MAX_LOCALS {
+                return drop(self.gap(line, Gap::Budget));
+            }
             let given = value.as_ref().map(|value| self.component(value, index, variables.len()));
             let ty = match (&variable.ty, &given) {
                 (Type::Unknown, Some(given)) => self.inferred(given),
