@@ -4,8 +4,11 @@ use std::fs;
 
 use serde_json::json;
 use solscope::{
-    domain::Span,
-    workbench::{Options, Workbench},
+    domain::{Span, Truth},
+    workbench::{
+        Options, Workbench,
+        tune::{Gathered, Labelling},
+    },
 };
 
 use super::{contract, dataset, lines, numbered, side};
@@ -177,4 +180,22 @@ fn a_folder_with_other_files_is_left_alone() {
     home.write("out/test/contracts/mine.sol", "contract Mine {}");
     fails_with(&mut command(&home, "data build set -o out"), "out holds other files");
     assert!(home.path("out/test/contracts/mine.sol").exists());
+}
+
+#[test]
+fn a_judged_dataset_keeps_all_its_labels_and_holds_no_source() {
+    let home = Home::new();
+    dataset(&home, "data", &numbered(4));
+    let (path, session) = (Some(home.path("data")), Some(home.path("work.audit")));
+    let options = Options { path, session, ..Options::default() };
+    let (place, class) = (vec![Span::line(5)], Some("RENT".into()));
+    let mut workbench = Workbench::open(&options).unwrap();
+    workbench.add_finding(&"0.sol".into(), place, class, "Drained", "", None).unwrap();
+
+    let gathered = Gathered::from(&options, Labelling::Truth(Truth::Mine), &[]).unwrap();
+    let material = &gathered.materials[0];
+    let labels = material.paths.iter().map(|path| material.labels[path]["RENT"]);
+    assert_eq!(Vec::from_iter(labels), [true, false, false, true]);
+    home.write("data/contracts/1.sol", "contract Later {}");
+    assert_eq!(&*(material.read)(&"1.sol".into()).unwrap().text, "contract Later {}");
 }
