@@ -28,7 +28,8 @@ pub(super) fn read_terminal(signals: Sender<Signal>) {
 
 fn batch() -> io::Result<Vec<Event>> {
     let mut events = vec![event::read()?];
-    while events.len() < 256 && event::poll(Duration::ZERO)? {
+    // With no time at all, crossterm does not look.
+    while events.len() < 256 && event::poll(Duration::from_micros(50))? {
         events.push(event::read()?);
     }
     Ok(events)

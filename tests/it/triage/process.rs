@@ -93,3 +93,14 @@ fn a_terminal_that_closes_mid_stream_ends_the_process() {
         assert_eq!(saved_rulings(&home)[0], Some(Confirmed));
     }
 }
+
+#[test]
+fn no_key_waits_behind_a_resize_or_a_long_burst() {
+    let home = dataset();
+    let mut terminal = open(&home, "");
+    terminal.signal(libc::SIGSTOP).resize(100, 30).press("y").signal(libc::SIGCONT);
+    terminal.wait_for("1/3 judged").wait_until("the new size", |screen| {
+        screen.lines().any(|line| line.ends_with('╯') && line.chars().count() == 100)
+    });
+    terminal.press(&format!("{}y", "w".repeat(3000))).wait_for("2/3 judged");
+}
