@@ -4,6 +4,7 @@ mod tour;
 
 use std::{
     fs,
+    path::Path,
     thread::sleep,
     time::{Duration, Instant},
 };
@@ -86,13 +87,17 @@ fn first_frame(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// Nanoseconds on a processor, over all threads.
-fn processor_time(pid: u32) -> Result<u64> {
-    let of = |task: std::io::Result<fs::DirEntry>| {
-        let statistics = fs::read_to_string(task?.path().join("schedstat"))?;
-        anyhow::Ok(statistics.split(' ').next().unwrap_or_default().parse::<u64>()?)
-    };
-    fs::read_dir(format!("/proc/{pid}/task")).context("it needs Linux's /proc")?.map(of).sum()
+/// Time on a processor, from a thread's folder under `/proc`.
+fn thread_time(task: &Path) -> Result<Duration> {
+    let statistics =
+        fs::read_to_string(task.join("schedstat")).context("it needs Linux's /proc")?;
+    Ok(Duration::from_nanos(statistics.split(' ').next().unwrap_or_default().parse()?))
+}
+
+/// The same, over all threads.
+fn processor_time(pid: u32) -> Result<Duration> {
+    let tasks = fs::read_dir(format!("/proc/{pid}/task")).context("it needs Linux's /proc")?;
+    tasks.map(|task| thread_time(&task?.path())).sum()
 }
 
 fn peak_memory(pid: u32) -> Result<String> {
@@ -112,7 +117,7 @@ fn idle(bench: &Bench) -> Result<()> {
         sleep(Duration::from_secs(2));
         let before = processor_time(terminal.pid())?;
         sleep(Duration::from_secs(5));
-        let spent = Duration::from_nanos(processor_time(terminal.pid())?.saturating_sub(before));
+        let spent = processor_time(terminal.pid())?.saturating_sub(before);
         println!("SmartBugs with {what}, after a visit to every contract");
         println!(
             "  processor time in 5 s of idling: {spent:?}; peak memory: {}",

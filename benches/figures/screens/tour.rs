@@ -1,13 +1,15 @@
 //! Every screen and its heavier keys, at the usual size and at ten times that.
 
 use std::{
+    mem::take,
+    path::PathBuf,
     thread::sleep,
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::{is_complete, open, smartbugs};
+use super::{is_complete, open, smartbugs, thread_time};
 use crate::{
     Bench,
     corpus::project,
@@ -21,20 +23,20 @@ use crate::{
 /// F12 does nothing but ask for a frame.
 const IDLE_KEY: &str = "\x1b[24~";
 
+const BETWEEN_KEYS: Duration = Duration::from_millis(50);
+
 /// A name, keys, and what then shows.
 type Stop = (&'static str, &'static [&'static str], &'static str);
 
-const TRIAGE: &[Stop] = &[
+const ANYWHERE: &[Stop] = &[
     ("Triage: jump", &["t", "t", "a", "k", "e", "1", ESC], "judged"),
     ("Triage: filter", &["/", "c", "a", "l", "l", "z", ESC], "judged"),
-    ("Triage: judge all", &["A", ENTER], "saved"),
-    ("Triage: undo that", &["u"], " 0/"),
     ("Triage: overview", &["!", ESC], "judged"),
     ("Models", &["5"], "Endpoints"),
-    ("Metrics", &["4"], "Macro average"),
-    ("Metrics: keys", &["s", "v", "p", "p", TAB, DOWN], "Macro average"),
+    ("Metrics", &["4"], "Macro F1"),
+    ("Metrics: keys", &["s", "v", "p", "p", TAB, DOWN], "Macro F1"),
 ];
-const SYSTEMS: &[Stop] = &[
+const WITH_PROSE: &[Stop] = &[
     ("Compare", &["2", "a", DOWN, ENTER], "by the code"),
     ("Compare: keys", &["]", "n", "n", RIGHT, "/", "1", ENTER], "by the code"),
     ("Validate", &["3"], "1 of 50"),
@@ -42,54 +44,81 @@ const SYSTEMS: &[Stop] = &[
     ("Validate: suspicious", &[TAB], "repair"),
     ("Validate: results", &["y", "t"], "Whole answers"),
 ];
+const LAST: &[Stop] = &[("Triage: judge every finding", &["1", "A", ENTER], "saved")];
 
 pub fn tour(bench: &Bench) -> Result<()> {
     let (home, dataset) = smartbugs(bench)?;
-    visit("SmartBugs with five runs of GPT-4", &home, &dataset, &[TRIAGE, SYSTEMS].concat());
+    let all = [ANYWHERE, WITH_PROSE, LAST].concat();
+    visit("SmartBugs with five runs of GPT-4", &home, &dataset, &all)?;
 
     let home = Home::new();
     let report = project::generate(&home.path("project"), 2_000)?;
     home.ok(&format!("import {} --dataset project", report.display()));
-    visit("2,000 files and 10,000 imported findings", &home, "project", &TRIAGE[..6]);
+    visit(
+        "2,000 files and 10,000 imported findings",
+        &home,
+        "project",
+        &[ANYWHERE, LAST].concat(),
+    )?;
 
     let home = Home::new();
     speed::build(&home)?;
-    visit("50,000 attempts", &home, "set --session s.audit", &[TRIAGE, SYSTEMS].concat());
+    visit("50,000 attempts", &home, "set --session s.audit", &all)
+}
+
+fn visit(title: &str, home: &Home, line: &str, stops: &[Stop]) -> Result<()> {
+    println!("{title}");
+    let mut tour = Tour { terminal: open(home, line), wait: Duration::ZERO, work: Duration::ZERO };
+    tour.terminal.wait_for("Triage");
+    let took = tour.until(is_complete)?;
+    tour.print("opening", took);
+    for (name, keys, shown) in stops {
+        for key in *keys {
+            let since = Instant::now();
+            tour.until(|_| since.elapsed() > BETWEEN_KEYS)?;
+            tour.frame_after(key)?;
+        }
+        let took = tour.until(|screen| screen.contains(shown))?;
+        tour.print(name, took);
+    }
+    tour.terminal.quit();
     Ok(())
 }
 
-fn visit(title: &str, home: &Home, line: &str, stops: &[Stop]) {
-    println!("{title}: the longest wait for a frame, and the time from the last key to its result");
-    let mut terminal = open(home, line);
-    let (longest, took) = probe(&mut terminal, is_complete);
-    println!("  opening: {longest:.1?}; {took:.0?}");
-    for (name, keys, shown) in stops {
-        let mut longest = Duration::ZERO;
-        for key in *keys {
-            let since = Instant::now();
-            longest = longest.max(probe(&mut terminal, |_| since.elapsed().as_millis() > 50).0);
-            longest = longest.max(frame_after(&mut terminal, key));
+struct Tour {
+    terminal: Terminal,
+    /// The longest from a key to a frame.
+    wait: Duration,
+    /// The most processor time of the drawing thread in such a wait. A busy machine leaves it be.
+    work: Duration,
+}
+
+impl Tour {
+    /// Asks for frames until the screen is as wanted, and returns how long that took.
+    fn until(&mut self, is_done: impl Fn(&str) -> bool) -> Result<Duration> {
+        let start = Instant::now();
+        while !is_done(&self.terminal.text()) {
+            ensure!(start.elapsed().as_secs() < 120, "it stays at:\n{}", self.terminal.text());
+            sleep(Duration::from_millis(4));
+            self.frame_after(IDLE_KEY)?;
         }
-        let (held, took) = probe(&mut terminal, |screen| screen.contains(shown));
-        println!("  {name}: {:.1?}; {took:.0?}", longest.max(held));
+        Ok(start.elapsed())
     }
-    terminal.quit();
-}
 
-/// Asks for frames until the screen is as wanted. Returns the longest wait, and the time in all.
-fn probe(terminal: &mut Terminal, is_done: impl Fn(&str) -> bool) -> (Duration, Duration) {
-    terminal.wait_for("Triage");
-    let (start, mut longest) = (Instant::now(), Duration::ZERO);
-    while !is_done(&terminal.text()) {
-        assert!(start.elapsed().as_secs() < 120, "it stays at:\n{}", terminal.text());
-        sleep(Duration::from_millis(4));
-        longest = longest.max(frame_after(terminal, IDLE_KEY));
+    fn frame_after(&mut self, key: &str) -> Result<()> {
+        let drawing = PathBuf::from(format!("/proc/{0}/task/{0}", self.terminal.pid()));
+        let (before, start) = (thread_time(&drawing)?, Instant::now());
+        self.terminal.and_frame(|terminal| terminal.press(key));
+        self.wait = self.wait.max(start.elapsed());
+        self.work = self.work.max(thread_time(&drawing)? - before);
+        Ok(())
     }
-    (longest, start.elapsed())
-}
 
-fn frame_after(terminal: &mut Terminal, key: &str) -> Duration {
-    let start = Instant::now();
-    terminal.and_frame(|terminal| terminal.press(key));
-    start.elapsed()
+    fn print(&mut self, name: &str, took: Duration) {
+        let (wait, work) = (take(&mut self.wait), take(&mut self.work));
+        let took = took.as_millis();
+        println!(
+            "  {name}: a frame within {wait:.1?} ({work:.1?} of work), its result {took} ms later"
+        );
+    }
 }

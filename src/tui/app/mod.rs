@@ -33,6 +33,8 @@ use crate::workbench::{
 
 /// What streams is painted this often at most. A key, and what it asked for, are painted at once.
 const FRAME: Duration = Duration::from_millis(16);
+/// For this long after a key or the opening, an answer is taken to be what the user waits for.
+const AWAITED: Duration = Duration::from_millis(50);
 /// An editor saves in several steps.
 const FILES_SETTLE: Duration = Duration::from_millis(120);
 
@@ -59,6 +61,7 @@ pub(super) struct App<'a> {
     reverting: bool,
     paint_at: Option<Instant>,
     painted: Instant,
+    awaited: Instant,
     reload_at: Option<Instant>,
     ended: bool,
     /// What to open once this has ended.
@@ -94,6 +97,7 @@ impl<'a> App<'a> {
             reverting: false,
             paint_at: Some(Instant::now()),
             painted: Instant::now(),
+            awaited: Instant::now(),
             reload_at: None,
             ended: false,
             next: None,
@@ -166,7 +170,7 @@ impl<'a> App<'a> {
                 return Ok(());
             }
             Signal::Opened(session) => {
-                self.chrome.session = Some(session?);
+                (self.chrome.session, self.awaited) = (Some(session?), Instant::now());
                 self.deliver(self.visible, Delivery::Changed);
                 self.perform(terminal);
                 self.desk.watch();
@@ -174,7 +178,9 @@ impl<'a> App<'a> {
             }
             Signal::Answer(screen, Ok(parcel)) => {
                 self.deliver(self.tab(screen), Delivery::Message(parcel));
-                soonest = self.painted;
+                if self.awaited.elapsed() < AWAITED {
+                    soonest = self.painted;
+                }
             }
             Signal::Posted(screen, parcel) => {
                 self.deliver(self.tab(screen), Delivery::Message(parcel))

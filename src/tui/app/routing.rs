@@ -1,5 +1,7 @@
 //! Who gets a key: a popup, else the visible screen's own keys, else the shared ones.
 
+use std::time::Instant;
+
 use crossterm::event::{Event, KeyEvent, KeyModifiers};
 
 use super::App;
@@ -19,7 +21,7 @@ impl App<'_> {
             } else {
                 continue;
             }
-            self.paint_at = Some(self.painted);
+            (self.paint_at, self.awaited) = (Some(self.painted), Instant::now());
         }
     }
 

@@ -211,9 +211,9 @@ impl Board {
         self.listed().flat_map(|(_, entry)| self.open_rows(entry))
     }
 
-    pub fn begin_judging(&mut self, subjects: &[Subject]) {
+    pub fn begin_judging(&mut self, subject: &Subject) {
         self.changes += 1;
-        self.pending.extend(subjects.iter().map(|subject| (key(subject), self.changes)));
+        self.pending.insert(key(subject), self.changes);
     }
 
     /// The changes up to this number have been saved, or have failed.

@@ -85,10 +85,8 @@ impl Edit {
 
 impl Triage {
     pub(super) fn save(&mut self, edit: Edit, fx: &mut Fx) {
-        match &edit {
-            Edit::Judge(subjects, Some(_)) => self.board.begin_judging(subjects),
-            Edit::Add(..) => self.code.select(false),
-            _ => {}
+        if matches!(edit, Edit::Add(..)) {
+            self.code.select(false);
         }
         fx.change(move |workbench| edit.save(workbench));
     }
@@ -96,8 +94,9 @@ impl Triage {
     /// The cursor moves on at once, so that the next key is for the next finding.
     pub(super) fn judge(&mut self, ruling: Option<Ruling>, fx: &mut Fx) {
         let Some(subject) = self.subject(fx) else { return };
-        self.save(Edit::Judge([subject].into(), ruling), fx);
+        self.save(Edit::Judge([subject.clone()].into(), ruling), fx);
         if ruling.is_some() {
+            self.board.begin_judging(&subject);
             self.next_open(fx);
         }
     }

@@ -94,13 +94,21 @@ impl Default for Setting {
 
 pub fn setting(workbench: &Workbench) -> Setting {
     let ledger = &workbench.ledger;
-    let known = |(id, system): (&SystemId, &System)| Known {
-        id: id.clone(),
-        name: ledger.name(id).into(),
-        system: system.clone(),
-        runs: ledger.attempts(id).map(|stored| stored.summary.key.run).max().unwrap_or(1),
-        attempts: ledger.attempts(id).count(),
-        since: ledger.attempts(id).map(|stored| stored.clock).min(),
+    let known = |(id, system): (&SystemId, &System)| {
+        let (mut runs, mut attempts, mut since) = (1, 0, None);
+        for stored in ledger.attempts(id) {
+            runs = runs.max(stored.summary.key.run);
+            since = Some(stored.clock.min(since.unwrap_or(u64::MAX)));
+            attempts += 1;
+        }
+        Known {
+            id: id.clone(),
+            name: ledger.name(id).into(),
+            system: system.clone(),
+            runs,
+            attempts,
+            since,
+        }
     };
     let systems = ledger.systems().filter(|(_, system)| system.taxonomy == workbench.taxonomy.id);
     Setting {
