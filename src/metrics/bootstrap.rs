@@ -49,9 +49,10 @@ impl Bootstrap {
     pub fn resample(self, sheet: &Sheet) -> Resamples {
         let rows = sheet.rows().zip(sheet.counted());
         let rows: Vec<_> = rows.filter_map(|(row, counted)| counted.then_some(row)).collect();
+        let whole = sheet.tally();
         let blocks = (0..self.samples.div_ceil(LANES)).into_par_iter();
         let mut samples: Vec<_> = blocks
-            .flat_map_iter(|block| tally(sheet, &rows, &self.draw(block, rows.len())))
+            .flat_map_iter(|block| tally(sheet, &whole, &rows, &self.draw(block, rows.len())))
             .collect();
         samples.truncate(self.samples);
         Resamples(samples)
@@ -91,7 +92,12 @@ impl Bootstrap {
     }
 }
 
-fn tally(sheet: &Sheet, rows: &[&[Option<Outcome>]], draws: &[[u32; LANES]]) -> Vec<Vec<Rates>> {
+fn tally(
+    sheet: &Sheet,
+    whole: &[Confusion],
+    rows: &[&[Option<Outcome>]],
+    draws: &[[u32; LANES]],
+) -> Vec<Vec<Rates>> {
     let mut counts = vec![[[0; LANES]; Outcome::COUNT]; sheet.width()];
     for (row, times) in rows.iter().zip(draws) {
         for (counts, cell) in counts.iter_mut().zip(*row) {
@@ -108,7 +114,7 @@ fn tally(sheet: &Sheet, rows: &[&[Option<Outcome>]], draws: &[[u32; LANES]]) -> 
             confusion
         };
         let tally: Vec<_> = counts.iter().map(confusion).collect();
-        Summary::of(&tally, sheet.columns()).lines().map(|line| line.rates).collect()
+        Summary::of_sample(&tally, whole, sheet.columns()).lines().map(|line| line.rates).collect()
     };
     (0..LANES).map(sample).collect()
 }

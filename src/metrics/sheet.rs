@@ -81,7 +81,7 @@ impl Sheet {
         self.cells.chunks(self.width())
     }
 
-    fn tally(&self) -> Vec<Confusion> {
+    pub(super) fn tally(&self) -> Vec<Confusion> {
         let mut tally = vec![Confusion::default(); self.width()];
         for row in self.rows() {
             for (confusion, cell) in tally.iter_mut().zip(row) {

@@ -62,6 +62,29 @@ impl Summary {
     /// `tally` holds run after run, each with its classes and then the binary question.
     pub(super) fn of(tally: &[Confusion], columns: usize) -> Self {
         let cells: Vec<_> = tally.iter().map(|counts| (*counts, counts.table_rates())).collect();
+        Self::of_cells(&cells, columns)
+    }
+
+    /// A sample of the contracts that made `whole`. One that misses all the positives of a class
+    /// says nothing of how well they are found: a 0 there would pull the interval off its estimate.
+    pub(super) fn of_sample(tally: &[Confusion], whole: &[Confusion], columns: usize) -> Self {
+        let negatives = |counts: &Confusion| counts.pairs() - counts.support();
+        let cell = |(counts, whole): (&Confusion, &Confusion)| {
+            let has_positives = counts.support() > 0 || whole.support() == 0;
+            let has_negatives = negatives(counts) > 0 || negatives(whole) == 0;
+            let holds = |metric| match metric {
+                Metric::Precision | Metric::Recall | Metric::F1 => has_positives,
+                Metric::Specificity | Metric::Fpr => has_negatives,
+                Metric::YoudenJ => has_positives && has_negatives,
+                Metric::Accuracy => true,
+            };
+            let rates = counts.table_rates();
+            (*counts, Rates::from_fn(|metric| rates[metric].filter(|_| holds(metric))))
+        };
+        Self::of_cells(&Vec::from_iter(tally.iter().zip(whole).map(cell)), columns)
+    }
+
+    fn of_cells(cells: &[(Confusion, Rates)], columns: usize) -> Self {
         let runs = || cells.chunks(columns);
         let class = |class: usize| Line::over_runs(runs().map(|run| run[class]));
         let average = |at: usize| Line::over_runs(runs().map(|run| Average::VARIANTS[at].of(run)));

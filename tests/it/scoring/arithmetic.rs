@@ -79,6 +79,23 @@ fn the_paired_test_uses_only_what_both_systems_answered() {
 }
 
 #[test]
+fn a_sample_without_a_rare_class_does_not_score_it_zero() {
+    let mut perfect = Sheet::new(20, 1, 4);
+    for contract in 0..20 {
+        perfect.set(
+            contract,
+            0,
+            (0..4).map(|class| Some(Outcome::of(class == contract, class == contract))),
+        );
+    }
+    let resamples = BOOTSTRAP.resample(&perfect);
+    for line in [0, 4 + Average::Macro as usize] {
+        let interval = resamples.interval(line, Metric::F1).unwrap();
+        assert_eq!((interval.low, interval.high), (1.0, 1.0));
+    }
+}
+
+#[test]
 fn the_seed_decides_the_interval() {
     let of =
         |seed| Bootstrap { samples: 200, seed }.resample(&sheet(5, ALL)).interval(0, Metric::F1);
