@@ -31,6 +31,7 @@ type Stop = (&'static str, &'static [&'static str], &'static str);
 const ANYWHERE: &[Stop] = &[
     ("Triage: jump", &["t", "t", "a", "k", "e", "1", ESC], "judged"),
     ("Triage: filter", &["/", "c", "a", "l", "l", "z", ESC], "judged"),
+    ("Triage: keep a filter, and clear it", &["/", "e", ENTER, ESC], "Findings"),
     ("Triage: overview", &["!", ESC], "judged"),
     ("Models", &["5"], "Endpoints"),
     ("Metrics", &["4"], "Macro F1"),

@@ -130,3 +130,10 @@ fn one_escape_loses_no_typed_note() {
     terminal.press(&format!("e thoughts{ESC}{ESC}q")).ended();
     assert_eq!(saved_rows(&home).remove(0).standing.unwrap().judgement.note, "first\nsecond");
 }
+
+#[test]
+fn judging_all_leaves_a_judgement_that_is_still_being_saved() {
+    let home = dataset();
+    assert!(open(&home, "").press(&format!("yA{ENTER}q")).ended().success());
+    assert_eq!(saved_rulings(&home), [Some(Confirmed), Some(Rejected), Some(Rejected)]);
+}

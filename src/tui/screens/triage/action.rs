@@ -4,7 +4,7 @@ use regex::Regex;
 use strum::EnumString;
 
 use super::{
-    filter_bar::Spot,
+    filter_bar::Filtering,
     hand_over::Export,
     judging::Edit,
     load::{Dossier, Setting, Survey, Sweep},
@@ -95,11 +95,10 @@ pub enum Message {
 
     /// From a popup: a change to save.
     Edit(Edit),
-    /// The contracts that a change touched, as they are now, and a finding that it added.
-    Saved(Vec<Survey>, Option<Subject>),
+    /// The contract that a change touched, as it is now, and a finding that it added.
+    Saved(Option<Survey>, Option<Subject>),
 
-    /// With the contract and finding to stay on, or to return to, if they match.
-    Filter(String, Filter, Spot),
+    Filtering(Filtering),
     Find(Regex),
     /// A contract, and a line of it.
     GoTo(ContractPath, Option<u32>),

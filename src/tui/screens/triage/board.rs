@@ -55,14 +55,35 @@ impl Entry {
     }
 
     fn count(&mut self, filter: &Filter) {
-        let mut tally = Tally::default();
-        for row in self.rows().iter().filter(|row| filter.matches(row)) {
+        self.tally = Tally::of(self.rows(), filter);
+        self.matched |= self.tally.all > 0;
+    }
+}
+
+impl Tally {
+    fn of(rows: &[Row], filter: &Filter) -> Self {
+        let mut tally = Self::default();
+        for row in rows.iter().filter(|row| filter.matches(row)) {
             tally.all += 1;
             tally.open += usize::from(row.ruling().is_none());
             tally.unplaced += usize::from(!row.is_placed());
         }
-        self.tally = tally;
-        self.matched |= tally.all > 0;
+        tally
+    }
+}
+
+/// A filter, with the tallies that are known under it.
+#[derive(Clone, Default)]
+pub struct Sieve {
+    pub query: String,
+    pub filter: Filter,
+    /// Entry by entry, each with the rows that were counted.
+    tallies: Vec<Option<(Arc<[Row]>, Tally)>>,
+}
+
+impl Sieve {
+    pub fn new(query: String, filter: Filter) -> Self {
+        Self { query, filter, tallies: Vec::new() }
     }
 }
 
@@ -104,19 +125,42 @@ impl Board {
             }
         }
         // To free the rows of many contracts takes longer than a frame.
-        if replaced.len() > 100 {
+        if replaced.len() > 16 {
             rayon::spawn(|| drop(replaced));
         }
         self.relist();
     }
 
-    pub fn set_filter(&mut self, query: String, filter: Filter) {
-        for entry in &mut self.entries {
-            entry.matched = false;
-            entry.count(&filter);
+    /// Counts whatever the sieve has not.
+    pub fn set_filter(&mut self, Sieve { query, filter, tallies }: Sieve) {
+        for (at, entry) in self.entries.iter_mut().enumerate() {
+            let counted = tallies.get(at).and_then(Option::as_ref);
+            entry.tally = match counted.filter(|(rows, _)| std::ptr::eq(&**rows, entry.rows())) {
+                Some((_, tally)) => *tally,
+                None => Tally::of(entry.rows(), &filter),
+            };
+            entry.matched = entry.tally.all > 0;
         }
         (self.query, self.filter) = (query, filter);
         self.relist();
+    }
+
+    /// The filter that is on.
+    pub fn sieve(&self) -> Sieve {
+        let tally = |entry: &Entry| Some((entry.survey.as_ref()?.rows.clone(), entry.tally));
+        let tallies = self.entries.iter().map(tally).collect();
+        Sieve { query: self.query.clone(), filter: self.filter.clone(), tallies }
+    }
+
+    /// Work for another thread: it counts every contract under a filter.
+    pub fn counter(&self, sieve: Sieve) -> impl FnOnce() -> Sieve + Send + use<> {
+        let mut tallies = self.sieve().tallies;
+        move || {
+            for (rows, tally) in tallies.iter_mut().flatten() {
+                *tally = Tally::of(rows, &sieve.filter);
+            }
+            Sieve { tallies, ..sieve }
+        }
     }
 
     pub fn narrow(&mut self, only: Option<(String, HashSet<ContractPath>)>) {
@@ -207,8 +251,23 @@ impl Board {
         rows.iter().filter(|row| self.is_open(row) && self.filter.matches(row))
     }
 
-    pub fn all_open(&self) -> impl Iterator<Item = &Row> {
-        self.listed().flat_map(|(_, entry)| self.open_rows(entry))
+    /// All listed findings that wait, to be gone through on another thread.
+    pub fn waiting(&self) -> Waiting {
+        let surveys = self.listed().filter_map(|(_, entry)| entry.survey.as_ref());
+        Waiting {
+            lists: surveys.map(|survey| survey.rows.clone()).collect(),
+            filter: self.filter.clone(),
+            pending: self.pending.keys().cloned().collect(),
+        }
+    }
+
+    pub fn count_waiting(&self) -> usize {
+        let mut count = 0;
+        for (contract, entry) in self.listed() {
+            let is_behind = self.pending.keys().any(|(path, _)| *path == contract.path);
+            count += if is_behind { self.open_rows(entry).count() } else { entry.tally.open };
+        }
+        count
     }
 
     pub fn begin_judging(&mut self, subject: &Subject) {
@@ -219,6 +278,23 @@ impl Board {
     /// The changes up to this number have been saved, or have failed.
     pub fn settle(&mut self, changes: u64) {
         self.pending.retain(|_, change| *change > changes);
+    }
+}
+
+#[derive(Clone)]
+pub struct Waiting {
+    lists: Vec<Arc<[Row]>>,
+    filter: Filter,
+    pending: HashSet<(ContractPath, Fingerprint)>,
+}
+
+impl Waiting {
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.lists.iter().flat_map(|rows| rows.iter()).filter(|row| {
+            row.ruling().is_none()
+                && self.filter.matches(row)
+                && !self.pending.contains(&key(&row.subject))
+        })
     }
 }
 

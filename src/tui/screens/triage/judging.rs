@@ -1,12 +1,11 @@
 //! A person's work: each piece is saved first, and shows only when the workbench says it is.
 
-use std::{collections::BTreeSet, sync::Arc};
-
 use anyhow::Result;
 
 use super::{
     Triage,
     action::{Fx, Message},
+    board::Waiting,
     load,
 };
 use crate::{
@@ -19,7 +18,8 @@ use crate::{
 
 /// One step of undo.
 pub enum Edit {
-    Judge(Arc<[Subject]>, Option<Ruling>),
+    Judge(Subject, Option<Ruling>),
+    JudgeAll(Waiting, Ruling),
     Note(Subject, String),
     Score(Subject, Option<Scores>, String),
     Amend(Subject, Amendment),
@@ -39,20 +39,28 @@ pub struct Draft {
 }
 
 impl Edit {
-    fn contracts(&self) -> BTreeSet<&ContractPath> {
+    /// `None` for many, which the next sweep brings in.
+    fn contract(&self) -> Option<&ContractPath> {
         match self {
-            Self::Judge(subjects, _) => subjects.iter().map(|subject| &subject.contract).collect(),
-            Self::Note(subject, _) | Self::Score(subject, ..) | Self::Amend(subject, _) => {
-                [&subject.contract].into()
-            }
-            Self::Add(path, _) | Self::Label(path, ..) | Self::Review(path) => [path].into(),
+            Self::JudgeAll(..) => None,
+            Self::Judge(subject, _)
+            | Self::Note(subject, _)
+            | Self::Score(subject, ..)
+            | Self::Amend(subject, _) => Some(&subject.contract),
+            Self::Add(path, _) | Self::Label(path, ..) | Self::Review(path) => Some(path),
         }
     }
 
     fn save(&self, workbench: &mut Workbench) -> Result<Message> {
         let mut added = None;
         match self {
-            Self::Judge(subjects, ruling) => workbench.judge(subjects, *ruling)?,
+            Self::Judge(subject, ruling) => {
+                workbench.judge(std::slice::from_ref(subject), *ruling)?
+            }
+            Self::JudgeAll(waiting, ruling) => {
+                let subjects = Vec::from_iter(waiting.rows().map(|row| row.subject.clone()));
+                workbench.judge(&subjects, Some(*ruling))?
+            }
             Self::Note(subject, note) => workbench
                 .revise(std::slice::from_ref(subject), |judgement| {
                     judgement.note.clone_from(note)
@@ -76,10 +84,9 @@ impl Edit {
             Self::Label(path, class, present) => workbench.set_label(path, class, *present)?,
             Self::Review(path) => workbench.review(path, !workbench.is_reviewed(path))?,
         }
-        let contracts =
-            self.contracts().into_iter().filter_map(|path| workbench.contract(path).ok());
-        let surveys = contracts.map(|contract| load::survey(workbench, contract));
-        Ok(Message::Saved(surveys.collect::<Result<_>>()?, added))
+        let contract = self.contract().and_then(|path| workbench.contract(path).ok());
+        let survey = contract.map(|contract| load::survey(workbench, contract));
+        Ok(Message::Saved(survey.transpose()?, added))
     }
 }
 
@@ -94,7 +101,7 @@ impl Triage {
     /// The cursor moves on at once, so that the next key is for the next finding.
     pub(super) fn judge(&mut self, ruling: Option<Ruling>, fx: &mut Fx) {
         let Some(subject) = self.subject(fx) else { return };
-        self.save(Edit::Judge([subject.clone()].into(), ruling), fx);
+        self.save(Edit::Judge(subject.clone(), ruling), fx);
         if ruling.is_some() {
             self.board.begin_judging(&subject);
             self.next_open(fx);
@@ -102,14 +109,13 @@ impl Triage {
     }
 
     pub(super) fn judge_all(&mut self, fx: &mut Fx) {
-        let subjects: Arc<[_]> =
-            Arc::from_iter(self.board.all_open().map(|row| row.subject.clone()));
+        let open = self.board.count_waiting();
         if !self.board.is_complete() {
             return fx.say("Some contracts are still being examined");
-        } else if subjects.is_empty() {
+        } else if open == 0 {
             return fx.say("No listed finding is unjudged");
         }
-        let title = format!("Judge {}", count(subjects.len(), "unjudged finding"));
+        let title = format!("Judge {}", count(open, "unjudged finding"));
         let rulings = [
             Ruling::Rejected,
             Ruling::Confirmed,
@@ -121,7 +127,7 @@ impl Triage {
             Choice::new(
                 ruling.to_string(),
                 "",
-                Message::Edit(Edit::Judge(subjects.clone(), Some(ruling))),
+                Message::Edit(Edit::JudgeAll(self.board.waiting(), ruling)),
             )
         };
         fx.popup(Picker::new(title, rulings.map(choice)));

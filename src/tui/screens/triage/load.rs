@@ -22,6 +22,8 @@ use crate::{
 
 /// How long a judgement may have to wait behind the sweep.
 const SLICE: Duration = Duration::from_millis(6);
+/// As many as the drawing thread can count well within a frame.
+const SLICE_ROWS: usize = 10_000;
 
 /// What holds for all contracts.
 pub struct Setting {
@@ -142,12 +144,14 @@ pub struct Sweep {
 
 /// Surveys contracts for a short while. Those that the workbench remembers cost next to nothing.
 pub fn sweep(workbench: &Workbench, Sweep { pass, next }: Sweep) -> Result<Message> {
-    let (started, mut surveys) = (Instant::now(), Vec::new());
+    let (started, mut surveys, mut rows) = (Instant::now(), Vec::new(), 0);
     for (next, contract) in workbench.corpus.contracts().iter().enumerate().skip(next) {
-        if !surveys.is_empty() && started.elapsed() > SLICE {
+        if !surveys.is_empty() && (started.elapsed() > SLICE || rows > SLICE_ROWS) {
             return Ok(Message::Swept(surveys, Some(Sweep { pass, next })));
         }
-        surveys.push(survey(workbench, contract)?);
+        let survey = survey(workbench, contract)?;
+        rows += survey.rows.len();
+        surveys.push(survey);
     }
     Ok(Message::Swept(surveys, None))
 }

@@ -33,8 +33,8 @@ use ratatui::layout::Rect;
 use self::{
     action::{Action, Fx, Message},
     answer::Answer,
-    board::Board,
-    filter_bar::FilterBar,
+    board::{Board, Sieve},
+    filter_bar::{FilterBar, Spot},
     findings::Findings,
     layout::{Pane, Plan},
     load::Dossier,
@@ -58,6 +58,8 @@ pub struct Triage {
     matrix: Option<Matrix>,
     /// How many sweeps have begun.
     passes: u64,
+    /// The filter that was last typed, until it shows.
+    uncounted: Option<(Sieve, Spot)>,
     /// The system that shows because it is the newest, and not because it was picked.
     followed: Option<SystemId>,
 

@@ -3,6 +3,7 @@
 use super::{
     Triage,
     action::{Fx, Message},
+    board::Sieve,
     filter_bar::Spot,
     findings::Findings,
     layout::Pane,
@@ -13,7 +14,7 @@ use crate::{
         Gesture, Motion, Mouse,
         widgets::{Scroll, claim},
     },
-    workbench::{Filter, Row},
+    workbench::Row,
 };
 
 impl Triage {
@@ -74,7 +75,7 @@ impl Triage {
     pub(super) fn go_to(&mut self, path: &ContractPath, fx: &mut Fx) {
         if self.board.entry(path).is_some() && self.board.position(path).is_none() {
             self.board.narrow(None);
-            self.set_filter(String::new(), Filter::default(), fx);
+            self.set_filter(Sieve::default(), fx);
         }
         if let Some(position) = self.board.position(path) {
             self.enter(position, fx);
@@ -159,8 +160,8 @@ impl Triage {
         fx.say(format!("Line {}: {} of {}", stops[next], next + 1, stops.len()));
     }
 
-    pub(super) fn set_filter(&mut self, query: String, filter: Filter, fx: &mut Fx) {
-        self.board.set_filter(query, filter);
+    pub(super) fn set_filter(&mut self, sieve: Sieve, fx: &mut Fx) {
+        self.board.set_filter(sieve);
         self.findings.refilter(self.board.filter());
         self.contracts.select(0);
         self.align(fx);
@@ -224,7 +225,7 @@ impl Triage {
             self.focus = Pane::Findings;
             self.code.sought = None;
         } else if !self.board.query.is_empty() {
-            self.set_filter(String::new(), Filter::default(), fx);
+            self.set_filter(Sieve::default(), fx);
         } else {
             self.board.narrow(None);
             self.align(fx);

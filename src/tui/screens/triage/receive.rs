@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use super::{
     Triage,
     action::{Fx, Message},
+    board::Sieve,
     layout::Pane,
     load::{self, Dossier, Setting, Survey, Sweep},
 };
-use crate::{tui::Link, workbench::Filter};
+use crate::tui::Link;
 
 impl Triage {
     pub(super) fn ask_all(&self, fx: &mut Fx) {
@@ -50,8 +51,8 @@ impl Triage {
             Message::Preview(text) => Self::show_text("What a run would send", &text, fx),
 
             Message::Edit(edit) => self.save(edit, fx),
-            Message::Saved(surveys, added) => {
-                self.board.take_in(surveys);
+            Message::Saved(survey, added) => {
+                self.board.take_in(survey);
                 self.align(fx);
                 if let Some(subject) = added {
                     self.go_to_finding(&subject.contract, &subject.fingerprint, fx);
@@ -59,10 +60,7 @@ impl Triage {
                 }
             }
 
-            Message::Filter(query, filter, spot) => {
-                self.set_filter(query, filter, fx);
-                self.return_to(&spot, fx);
-            }
+            Message::Filtering(step) => self.filter(step, fx),
             Message::Find(sought) => {
                 self.code.sought = Some(sought);
                 self.find_next(fx);
@@ -168,7 +166,7 @@ impl Triage {
     pub(super) fn follow_link(&mut self, link: &Link, fx: &mut Fx) {
         let Link::Contracts { title, contracts, system, class } = link else { return };
         self.board.narrow(Some((title.clone(), contracts.iter().cloned().collect())));
-        self.set_filter(String::new(), Filter::default(), fx);
+        self.set_filter(Sieve::default(), fx);
         if system.is_some() {
             self.choose(fx, |selection| selection.system.clone_from(system));
         }

@@ -2,24 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, ensure};
+use anyhow::ensure;
 
 use super::{
     Triage,
     action::{Action, Fx, Message},
 };
 use crate::{
-    domain::{ContractPath, Subject, SystemId, text::count},
+    domain::{ContractPath, SystemId, text::count},
     host::presets::Presets,
     protocol::{Choices, Protocol},
     tui::{
         popups::{Choice, Confirm, Form, Picker},
         widgets::Field,
     },
-    workbench::{
-        Workbench,
-        jobs::{JobId, Question, RunOrder, Selection, Status},
-    },
+    workbench::jobs::{JobId, Question, RunOrder, Selection, Status},
 };
 
 #[derive(Default)]
@@ -119,16 +116,14 @@ impl Triage {
                     Message::Started,
                 );
             }
-            Action::Critique => {
-                self.subject(fx).into_iter().for_each(|subject| Self::critique(vec![subject], fx));
-            }
+            Action::Critique => self.critique(fx),
             Action::Ask => self.open_question(path, fx),
             _ => self.confirm_all(action, fx),
         }
     }
 
     fn confirm_all(&self, action: Action, fx: &mut Fx) {
-        let question = match (action, self.board.all_open().count()) {
+        let question = match (action, self.board.count_waiting()) {
             (Action::RunAll, _) => format!(
                 "Ask the model about {} under {}?",
                 count(self.board.len(), "contract"),
@@ -144,9 +139,11 @@ impl Triage {
 
     pub(super) fn start_on_all(&self, action: Action, fx: &mut Fx) {
         if action != Action::RunAll {
-            return Self::critique(
-                self.board.all_open().map(|row| row.subject.clone()).collect(),
-                fx,
+            let (waiting, model) =
+                (self.board.waiting(), fx.shared.model.clone().unwrap_or_default());
+            return fx.start(
+                move |workbench| Ok(vec![workbench.plan_critiques(&model, waiting.rows())?]),
+                Message::Started,
             );
         }
         // From the contract in view on, so that there is something to watch.
@@ -157,19 +154,13 @@ impl Triage {
         fx.start(move |workbench| Ok(vec![workbench.plan_run(&order)?]), Message::Started);
     }
 
-    fn critique(subjects: Vec<Subject>, fx: &mut Fx) {
+    fn critique(&self, fx: &mut Fx) {
+        let Some(row) = self.subject(fx).and(self.findings.selected().cloned()) else { return };
         let model = fx.shared.model.clone().unwrap_or_default();
-        let plan = move |workbench: &mut Workbench| {
-            let lists: Vec<_> = subjects
-                .iter()
-                .map(|subject| workbench.rows(&subject.contract))
-                .collect::<Result<_>>()?;
-            let rows = lists.iter().zip(&subjects).filter_map(|(rows, subject)| {
-                rows.iter().find(|row| row.subject.fingerprint == subject.fingerprint)
-            });
-            Ok(vec![workbench.plan_critiques(&model, rows)?])
-        };
-        fx.start(plan, Message::Started);
+        fx.start(
+            move |workbench| Ok(vec![workbench.plan_critiques(&model, [&row])?]),
+            Message::Started,
+        );
     }
 
     fn open_question(&self, path: ContractPath, fx: &mut Fx) {
