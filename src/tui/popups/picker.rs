@@ -85,7 +85,7 @@ impl<M> Picker<M> {
     /// For more choices than can be made within a frame.
     pub fn long(title: &str, mut choices: impl Iterator<Item = Choice<M>> + 'static) -> Self {
         let first = Self::new(title, choices.by_ref().take(BATCH));
-        Self { more: Some(Box::new(choices)), width: 96, labels: 56, ..first }
+        Self { more: Some(Box::new(choices)), width: 96, labels: 44, ..first }
     }
 
     /// Starts with the cursor on a choice.

@@ -33,10 +33,10 @@ impl Grid {
 fn heading(class: &Class, width: usize) -> String {
     let first_word = class.short().split([' ', '-']).next().unwrap_or_default();
     let is_code = class.id.contains(char::is_uppercase);
-    match class.short() {
-        short if short.chars().count() <= width => short.into(),
-        _ => if is_code { class.id.as_str() } else { first_word }.chars().take(width).collect(),
-    }
+    let word = if is_code { class.id.as_str() } else { first_word };
+    let whole = [class.short(), word].into_iter().find(|name| name.chars().count() <= width);
+    // At six letters it reads as an abbreviation, and at more as a slip.
+    whole.map_or_else(|| word.chars().take(6).chain(['.']).take(width).collect(), String::from)
 }
 
 fn verdict(seat: &Seat, class: usize) -> Option<bool> {

@@ -18,8 +18,8 @@ use crate::{
     workbench::scoring::Score,
 };
 
-/// The cursor's mark, a class's name and the margin.
-const NAMES: usize = 20;
+/// The cursor's mark, a class's name, a gap and the margin.
+const NAMES: usize = 21;
 const RATES: [(&str, Option<Metric>); 6] = [
     ("Prec", Some(Metric::Precision)),
     ("Rec", Some(Metric::Recall)),
@@ -89,7 +89,7 @@ impl Metrics {
         let has_runs = lines.iter().any(|(_, line)| line.f1_std.is_some());
         let rates = || RATES.into_iter().filter(move |(_, metric)| has_runs || metric.is_some());
         let counts = lines.iter().flat_map(|(_, line)| Quadrant::iter().map(|it| count(line, it)));
-        let count_width = counts.map(|count| count.chars().count()).max().unwrap_or(0).max(3) + 2;
+        let count_width = counts.map(|count| count.chars().count()).max().unwrap_or(0).max(3) + 1;
         // Where room is short the rates close up, and then the counts give way: the matrix has them.
         let room = usize::from(inside.width).saturating_sub(NAMES);
         let beside_counts = room.saturating_sub(4 * count_width) / rates().count();

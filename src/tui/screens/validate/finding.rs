@@ -42,6 +42,8 @@ pub fn judgements(dispute: &Dispute, canvas: &mut Canvas, area: Rect) {
         Line::default(),
     ]);
     let reason = &row.finding.reason[..row.finding.reason.floor_char_boundary(4000)];
-    lines.extend(reason.lines().map(|line| text::markdown(line, theme)));
+    if reason != row.evidence.reason {
+        lines.extend(reason.lines().map(|line| text::markdown(line, theme)));
+    }
     canvas.paragraph(area.inner(Margin::new(1, 0)), lines);
 }
