@@ -6,7 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
 use super::{Tuned, catalogue, hub::Repository, neighbours};
-use crate::host::settings::{Endpoint, Settings};
+use crate::{
+    domain::WrongCall,
+    host::settings::{Endpoint, Settings},
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Spec {
@@ -142,11 +145,11 @@ impl Spec {
 
     fn adapted(name: &str, settings: &Settings) -> Result<Self> {
         let Some((base, adapter)) = cuts(name).find(|(_, adapter)| adapter.exists()) else {
-            match cuts(name).next_back() {
+            bail!(WrongCall(match cuts(name).next_back() {
                 Some((_, adapter)) => bail!("there is no adapter at {}", adapter.display()),
-                None if name.contains('@') => bail!("a served model is NAME@http://HOST/v1"),
-                None => bail!("there is no model `{name}`; `solscope models list` names them"),
-            }
+                None if name.contains('@') => "a served model is NAME@http://HOST/v1".into(),
+                None => format!("there is no model `{name}`; `solscope models list` names them"),
+            }));
         };
         let spec = Self::parse(base, settings)?;
         ensure!(spec.endpoint().is_none(), "`{}` is served, so it takes no adapter", spec.name);

@@ -48,8 +48,13 @@ pub fn succeeds(command: &mut Command) -> Ran {
 
 #[track_caller]
 pub fn fails_with(command: &mut Command, cause: &str) {
+    ends_with(command, 1, cause);
+}
+
+#[track_caller]
+pub fn ends_with(command: &mut Command, code: i32, cause: &str) {
     let ran = Ran::of(command);
-    assert_eq!(ran.code, Some(1), "{}", ran.err);
+    assert_eq!(ran.code, Some(code), "{}", ran.err);
     let last = ran.err.lines().last().unwrap_or_default();
     assert!(last.contains(cause), "`{cause}` is not in the last line of:\n{}", ran.err);
 }

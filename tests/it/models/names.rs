@@ -8,7 +8,7 @@ use solscope::{
     models::{Fit, Memory, Spec, catalogue, hub::choose},
 };
 
-use super::{command, fails_with, info, succeeds};
+use super::{command, ends_with, fails_with, info, succeeds};
 use crate::support::{Home, models::tiny};
 
 fn listed(home: &Home) -> Vec<Value> {
@@ -89,15 +89,15 @@ fn a_served_model_is_named_without_its_url() {
 #[test]
 fn a_wrong_name_is_told_what_was_meant() {
     let home = Home::new();
-    for (name, cause) in [
-        ("qwen", "`solscope models list` names them"),
-        ("owner/repo", "a Hugging Face repository is hf:OWNER/REPO"),
-        ("hf:../../etc", "is no repository"),
-        ("gpt@localhost:8000", "NAME@http://HOST/v1"),
-        ("qwen3-4b+gone.gguf", "there is no adapter at gone.gguf"),
-        ("hf:owner/repo", "solscope models pull hf:owner/repo"),
+    for (name, code, cause) in [
+        ("qwen", 2, "`solscope models list` names them"),
+        ("owner/repo", 1, "a Hugging Face repository is hf:OWNER/REPO"),
+        ("hf:../../etc", 1, "is no repository"),
+        ("gpt@localhost:8000", 2, "NAME@http://HOST/v1"),
+        ("qwen3-4b+gone.gguf", 1, "there is no adapter at gone.gguf"),
+        ("hf:owner/repo", 1, "solscope models pull hf:owner/repo"),
     ] {
-        fails_with(&mut command(&home, &format!("models info {name}")), cause);
+        ends_with(&mut command(&home, &format!("models info {name}")), code, cause);
     }
 }
 

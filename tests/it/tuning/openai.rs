@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{dataset, numbered};
 use crate::{
-    models::{command, fails_with, succeeds},
+    models::{command, ends_with, fails_with, succeeds},
     support::{
         Home, Ran,
         server::{Asked, Reply, Server},
@@ -154,7 +154,7 @@ fn a_failed_job_gives_its_reason_and_no_model() {
     let server = openai(|_| job("failed"));
     let home = home(&server);
     fails_with(&mut tune(&home, "--yes"), "ended as failed: Line 3 is bad.");
-    fails_with(&mut command(&home, "models info mine"), "there is no model `mine`");
+    ends_with(&mut command(&home, "models info mine"), 2, "there is no model `mine`");
 }
 
 #[test]

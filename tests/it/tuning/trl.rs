@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{dataset, numbered};
 use crate::{
-    models::{command, fails_with, fixture, info, install, succeeds},
+    models::{command, ends_with, fails_with, fixture, info, install, succeeds},
     support::{Home, models::tiny},
 };
 
@@ -52,7 +52,7 @@ fn tune(home: &Home, more: &str) -> Command {
 fn tuned() -> (Home, crate::support::Ran) {
     let home = home();
     fails_with(&mut tune(&home, ""), "TRL failed (torch.OutOfMemoryError: CUDA out of memory.)");
-    fails_with(&mut command(&home, "models info mine"), "there is no model `mine`");
+    ends_with(&mut command(&home, "models info mine"), 2, "there is no model `mine`");
     let ran = succeeds(&mut tune(&home, "--format json -- --num_processes 2"));
     (home, ran)
 }
