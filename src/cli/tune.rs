@@ -233,7 +233,7 @@ fn with_loss<T>(train: impl FnOnce(Tell) -> T) -> T {
             let (since, from) = *first.get_or_init(|| (Instant::now(), curve.done));
             let left = since.elapsed().as_secs_f64() * (1.0 - curve.done) / (curve.done - from);
             let left = Duration::try_from_secs_f64(left).ok().filter(|left| !left.is_zero());
-            let left = left.map_or(String::new(), |it| format!(" · {} left", HumanDuration(it)));
+            let left = left.map_or_default(|it| format!(" · {} left", HumanDuration(it)));
             let (before, now) = (bar.position(), (curve.done * WHOLE as f64) as u64);
             let (at, share) = (format!("step {step} · loss {loss:.3}"), now * 100 / WHOLE);
             bar.set_position(now);

@@ -75,7 +75,7 @@ impl Resolver {
     }
 
     fn remapped(&self, folder: &str, from: &str, import: &str) -> Option<String> {
-        let from = from.strip_prefix(folder).unwrap_or(from).trim_start_matches('/');
+        let from = from.trim_prefix(folder).trim_start_matches('/');
         let target = self.package(folder).remappings.iter().find_map(|it| it.apply(from, import));
         target.map(|target| format!("{folder}/{target}"))
     }

@@ -115,7 +115,7 @@ impl Defaults<'_> {
     }
 
     pub fn is_test_or_script(&self, path: &str) -> bool {
-        let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders);
+        let folders = path.rsplit_once('/').map_or_default(|(folders, _)| folders);
         let under =
             |folder: &str| path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
         path.ends_with(".t.sol")

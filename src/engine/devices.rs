@@ -37,13 +37,15 @@ pub fn gpus() -> Result<Vec<Gpu>> {
 
 /// Fails where llama.cpp, as it is built, would meet an instruction that the processor lacks.
 pub fn check_processor() -> Result<()> {
-    #[cfg(target_arch = "x86_64")]
-    let able = is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("fma")
-        && is_x86_feature_detected!("f16c")
-        && is_x86_feature_detected!("bmi2");
-    #[cfg(not(target_arch = "x86_64"))]
-    let able = true;
+    let able = cfg_select! {
+        target_arch = "x86_64" => {
+            is_x86_feature_detected!("avx2")
+                && is_x86_feature_detected!("fma")
+                && is_x86_feature_detected!("f16c")
+                && is_x86_feature_detected!("bmi2")
+        }
+        _ => true,
+    };
     ensure!(
         able,
         "this processor lacks AVX2, which local models need; use a served model (NAME@URL) instead"

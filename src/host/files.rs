@@ -63,7 +63,7 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Re
     let attempt = || {
         // Through a link, so that the link stays one.
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        let folder = path.parent().filter(|p| !p.as_os_str().is_empty());
+        let folder = path.parent().filter(|p| !p.is_empty());
         let folder = folder.unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut draft = tempfile::Builder::new()

@@ -35,7 +35,7 @@ pub fn sha256(path: &Path) -> Result<String> {
 /// The Hugging Face cache and Ollama both name a verified blob by its SHA-256.
 fn named_by_content(path: &Path) -> Option<String> {
     let name = path.file_name()?.to_str()?;
-    let hash = name.strip_prefix("sha256-").unwrap_or(name);
+    let hash = name.trim_prefix("sha256-");
     (path.parent()?.ends_with("blobs") && is_hex(hash, 64)).then(|| hash.to_owned())
 }
 

@@ -35,7 +35,7 @@ pub fn names() -> Vec<String> {
 
 /// The weights of `NAME[:TAG]`, and its adapter if it has one.
 pub fn ollama(name: &str) -> Result<(PathBuf, Option<PathBuf>)> {
-    let wanted = name.strip_suffix(":latest").unwrap_or(name);
+    let wanted = name.trim_suffix(":latest");
     let (_, store, path) = (ollama_models().into_iter())
         .find(|(held, ..)| held.eq_ignore_ascii_case(wanted))
         .with_context(|| {
@@ -65,8 +65,8 @@ fn ollama_models() -> Vec<(String, PathBuf, PathBuf)> {
     for store in stores {
         for (relative, manifest) in files_under(&store.join("manifests")) {
             let Some((model, tag)) = relative.rsplit_once('/') else { continue };
-            let model = model.strip_prefix(&format!("{REGISTRY}/")).unwrap_or(model);
-            let model = model.strip_prefix("library/").unwrap_or(model);
+            let model = model.trim_prefix(&format!("{REGISTRY}/"));
+            let model = model.trim_prefix("library/");
             let name = if tag == "latest" { model.into() } else { format!("{model}:{tag}") };
             models.push((name, store.clone(), manifest));
         }

@@ -193,7 +193,7 @@ impl Loader<'_> {
             top_p: self.number("top_p", &entry.top_p, 1.0, 0.0..=1.0)? as f32,
             max_tokens: self.number("max_tokens", &entry.max_tokens, 1024.0, 1.0..=1e6)? as u32,
             thinking: false,
-            keep_place: entry.keep.as_ref().map_or_else(String::new, |keep| self.place(keep)),
+            keep_place: entry.keep.as_ref().map_or_default(|keep| self.place(keep)),
             keep: entry.keep.map(Spanned::into_inner),
             name: entry.name.into_inner(),
             stop: entry.stop,

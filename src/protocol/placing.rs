@@ -7,7 +7,7 @@ impl Material {
     /// A quote without the prompt's line numbers, or the half statement at which a schema cut it off.
     pub(super) fn tidy_quote(&self, quote: &str) -> String {
         let quote = Vec::from_iter(quote.lines().map(unnumbered)).join("\n");
-        let whole = quote.rfind([';', '{', '}']).map_or("", |end| &quote[..=end]);
+        let whole = quote.rfind([';', '{', '}']).map_or_default(|end| &quote[..=end]);
         let is_cut = !whole.is_empty()
             && !self.outline().holds_quote(&quote)
             && squeezed(&self.view.text).contains(&squeezed(&quote));

@@ -45,7 +45,7 @@ impl Filter {
         });
         let terms = words.filter(|word| !matches!(*word, "" | "-")).map(|word| {
             let wanted = !word.starts_with('-');
-            Ok((wanted, Test::parse(word.strip_prefix('-').unwrap_or(word), taxonomy)?))
+            Ok((wanted, Test::parse(word.trim_prefix('-'), taxonomy)?))
         });
         Ok(Self { terms: terms.collect::<Result<_>>()? })
     }

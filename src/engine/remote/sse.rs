@@ -69,7 +69,7 @@ pub async fn whole(mut reply: Response) -> Result<String, Fault> {
     while extend(&mut bytes, &mut reply).await? {
         within_limit(bytes.len())?;
     }
-    Ok(String::from_utf8_lossy(&bytes).into())
+    Ok(String::from_utf8_lossy_owned(bytes))
 }
 
 /// False at the end of the reply.

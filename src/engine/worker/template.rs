@@ -55,7 +55,7 @@ impl Template {
         let Some(source) = source else { return Ok(Self::Plain) };
         let piece = |token: Token| match token.0 {
             ..0 => String::new(),
-            _ => String::from_utf8_lossy(&llama.vocab().token_to_piece(token, true, None)).into(),
+            _ => String::from_utf8_lossy_owned(llama.vocab().token_to_piece(token, true, None)),
         };
         let mut jinja = environment(source).map_err(advise)?;
         jinja.add_global("bos_token", piece(llama.vocab().bos()));

@@ -68,7 +68,7 @@ impl Lowering<'_> {
 
     /// Empty where the field is absent.
     fn field_name(&self, node: Node, field: &str) -> Name {
-        node.child_by_field_name(field).map_or("", |name| self.first_word(name)).into()
+        node.child_by_field_name(field).map_or_default(|name| self.first_word(name)).into()
     }
 
     fn expression(&self, node: Node) -> Expr {

@@ -42,7 +42,7 @@ impl Tokens {
     pub fn text(&self, index: usize) -> &str {
         self.all
             .get(index)
-            .map_or("", |token| &self.source[token.start as usize..token.end as usize])
+            .map_or_default(|token| &self.source[token.start as usize..token.end as usize])
     }
 
     pub fn texts(&self, range: Range<usize>) -> impl Iterator<Item = &str> {

@@ -115,7 +115,7 @@ impl Item {
     }
 
     fn note(&self) -> &str {
-        self.judgement.as_ref().map_or("", |(_, judgement)| judgement.note.trim())
+        self.judgement.as_ref().map_or_default(|(_, judgement)| judgement.note.trim())
     }
 
     /// The ruling, and whose it is.

@@ -78,7 +78,7 @@ pub fn csv(table: &Table) -> String {
         let _ = writer.write_record(record);
     }
     drop(writer);
-    String::from_utf8_lossy(&bytes).into()
+    String::from_utf8_lossy_owned(bytes)
 }
 
 pub fn markdown(table: &Table) -> String {

@@ -170,7 +170,7 @@ impl<'a> Reader<'a> {
         let base = location["uriBaseId"].as_str().filter(|_| !uri.starts_with("file:"));
         let base = base.and_then(|id| self.run["originalUriBaseIds"][id]["uri"].as_str());
         let uri = format!("{}{uri}", base.unwrap_or_default());
-        let path = uri.strip_prefix("file:").unwrap_or(&uri);
+        let path = uri.trim_prefix("file:");
         Some(percent_decode_str(path).decode_utf8_lossy().into())
     }
 }

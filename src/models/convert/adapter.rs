@@ -110,7 +110,7 @@ fn heads(base: &Header) -> (u64, u64) {
 
 /// `base_model.model.model.layers.0.mlp.up_proj.lora_A.weight` is `blk.0.ffn_up.weight.lora_a`.
 fn half_name(name: &str) -> Option<String> {
-    let name = name.strip_prefix("base_model.model.")?.strip_suffix(".weight")?;
+    let name = name.strip_circumfix("base_model.model.", ".weight")?;
     let (module, half) =
         name.rsplit_once(".lora_").filter(|(_, half)| ["A", "B"].contains(half))?;
     Some(format!("{}.weight.lora_{}", weights::ggml_name(module)?, half.to_lowercase()))

@@ -41,7 +41,7 @@ pub fn tensors<'a>(bytes: &'a [u8], path: &Path) -> Result<Vec<(String, TensorVi
 
 /// ggml's name for a Transformers module, such as `model.layers.3.mlp.up_proj`.
 pub fn ggml_name(module: &str) -> Option<String> {
-    match module.strip_prefix("model.").unwrap_or(module) {
+    match module.trim_prefix("model.") {
         "embed_tokens" => Some("token_embd".into()),
         "norm" => Some("output_norm".into()),
         "lm_head" => Some("output".into()),

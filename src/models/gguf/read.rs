@@ -154,7 +154,7 @@ impl<R: Read> Reader<R> {
         let mut bytes = vec![0; length as usize];
         self.from.read_exact(&mut bytes)?;
         self.at += length;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(String::from_utf8_lossy_owned(bytes))
     }
 
     fn u32(&mut self) -> io::Result<u32> {

@@ -75,13 +75,13 @@ impl Cache {
             return Ok(());
         }
         fs::create_dir_all(link.parent().unwrap_or(Path::new("")))?;
-        #[cfg(unix)]
-        {
-            let up = "../".repeat(2 + path.matches('/').count());
-            std::os::unix::fs::symlink(format!("{up}blobs/{hash}"), link)
+        cfg_select! {
+            unix => {
+                let up = "../".repeat(2 + path.matches('/').count());
+                std::os::unix::fs::symlink(format!("{up}blobs/{hash}"), link)
+            }
+            _ => fs::hard_link(self.blob(hash), link),
         }
-        #[cfg(not(unix))]
-        fs::hard_link(self.blob(hash), link)
     }
 
     pub(super) fn set_main(&self, commit: &str) -> Result<()> {

@@ -24,7 +24,7 @@ impl Listing {
     pub fn plain(contract: Contract) -> Self {
         let mut start = 0;
         let range = |line: &str| {
-            let range = start..start + line.strip_suffix('\n').unwrap_or(line).len();
+            let range = start..start + line.trim_suffix('\n').len();
             start += line.len();
             range
         };
@@ -59,7 +59,7 @@ impl Listing {
 
     /// Counted from 0.
     pub fn line(&self, index: usize) -> &str {
-        self.lines.get(index).map_or("", |range| &self.contract.text[range.clone()])
+        self.lines.get(index).map_or_default(|range| &self.contract.text[range.clone()])
     }
 
     pub(super) fn spans(&self, index: usize, theme: &Theme) -> Vec<(&str, Style)> {

@@ -46,7 +46,7 @@ pub fn run(
 /// The last exception that is not just a launcher's report of its child.
 fn cause(said: &str) -> Option<String> {
     let is_error = |line: &&str| {
-        let name = line.split_once(": ").map_or("", |(name, _)| name).to_lowercase();
+        let name = line.split_once(": ").map_or_default(|(name, _)| name).to_lowercase();
         name.ends_with("error") && !name.contains(' ') && !name.ends_with("childfailederror")
     };
     let errors = said.lines().rev().filter(is_error);

@@ -171,6 +171,6 @@ fn checkpoint_conversion() {
             },
         );
         let ran = Ran::of(&mut models::command(&home, "models pull ./llama+./adapter"));
-        assert!(matches!(ran.code, Some(0 | 1)), "{file}: {}", ran.err);
+        std::assert_matches!(ran.code, Some(0 | 1), "{file}: {}", ran.err);
     });
 }

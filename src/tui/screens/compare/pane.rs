@@ -49,7 +49,7 @@ impl Seat {
         let room = usize::from(area.width).saturating_sub(Line::from(title.as_str()).width() + 6);
         let cards = self.contender.card.as_ref().map(descriptions);
         let note = cards.iter().flatten().find(|text| text.chars().count() <= room);
-        let inside = canvas.pane_with(area, title, note.map_or("", String::as_str), focused);
+        let inside = canvas.pane_with(area, title, note.map_or_default(String::as_str), focused);
         let card = cards
             .as_ref()
             .filter(|_| note.is_none())

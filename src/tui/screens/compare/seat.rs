@@ -53,7 +53,7 @@ impl Seat {
     pub fn key(&self) -> String {
         match (&self.contender.model, self.contender.id()) {
             (Some(model), _) => format!("model {model}"),
-            (None, id) => format!("system {}", id.map_or("", |id| id.as_str())),
+            (None, id) => format!("system {}", id.map_or_default(|id| id.as_str())),
         }
     }
 

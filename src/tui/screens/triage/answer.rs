@@ -136,7 +136,8 @@ impl Triage {
         }
         match self.answer.attempt().filter(|attempt| !attempt.steps.is_empty()) {
             Some(attempt) => {
-                let name = self.known(&attempt.key.system).map_or("", |known| &known.name);
+                let name =
+                    self.known(&attempt.key.system).map_or_default(|known| known.name.as_str());
                 self.answer.replay =
                     Some(Replay::start(attempt.clone(), name, fx, Message::Replayed));
             }

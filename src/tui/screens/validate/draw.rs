@@ -51,7 +51,7 @@ fn panes(screen: &Validate, canvas: &mut Canvas, area: Rect) {
         None => {
             let inside = canvas.pane(upper, "Systems", false);
             systems(board, canvas, inside.inner(Margin::new(1, 0)));
-            let inside = canvas.pane(left, named.map_or("", |_| name), false);
+            let inside = canvas.pane(left, named.map_or_default(|_| name), false);
             canvas.empty(inside, nothing_in_hand(board));
         }
     }
