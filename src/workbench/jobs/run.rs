@@ -202,6 +202,8 @@ impl Runner<'_> {
         let task = Task { key: todo.key.clone(), material, earlier, prose };
         let listener = Listener { hear: &hear, cancel: &self.job.cancel };
         let attempt = Arc::new(self.run.protocol.attempt(&task, cast, listener).await);
+        // Before its place is free: the disk may be slower than a server that refuses everything.
+        self.tally.lock().note_ending(attempt.ending);
         drop(permit);
         let says_nothing =
             attempt.steps.iter().all(|step| step.text.is_empty() && step.thinking.is_empty());
@@ -251,13 +253,20 @@ impl Runner<'_> {
 }
 
 impl Tally {
+    fn note_ending(&mut self, ending: Ending) {
+        match ending {
+            Ending::Failed => self.failed_in_a_row += 1,
+            Ending::Cancelled => {}
+            _ => self.failed_in_a_row = 0,
+        }
+    }
+
     /// Returns the time left.
     fn add(&mut self, attempt: &Attempt, weight: usize, cancelled: bool) -> Option<Duration> {
         match attempt.ending {
-            Ending::Failed => self.failed_in_a_row += 1,
             Ending::Cancelled if cancelled => return None,
             Ending::Cancelled => drop(self.parked.insert(attempt.key.clone())),
-            _ => self.failed_in_a_row = 0,
+            _ => {}
         }
         self.weight_done += weight;
         self.weight_left -= weight;
