@@ -48,7 +48,8 @@ pub enum What {
     },
     /// An array is copied from storage to memory.
     Copy(Value),
-    Destroy,
+    /// With the account that gets the balance.
+    Destroy(Value),
     /// What the entry function gives back.
     Return(Value),
     /// `tx.origin` or a value of the block is read.
@@ -165,6 +166,10 @@ impl Event {
         if let What::Call(call) = &self.what { Some(call) } else { None }
     }
 
+    pub fn heir(&self) -> Option<&Value> {
+        if let What::Destroy(heir) = &self.what { Some(heir) } else { None }
+    }
+
     pub fn condition(&self) -> Option<&Value> {
         if let What::Test { condition, .. } = &self.what { Some(condition) } else { None }
     }
@@ -192,7 +197,7 @@ impl Event {
 
     /// Whether ether leaves the contract.
     pub fn pays(&self) -> bool {
-        matches!(self.what, What::Destroy) || self.call().is_some_and(Call::pays)
+        self.heir().is_some() || self.call().is_some_and(Call::pays)
     }
 
     /// Whether it changes anything, here or in another contract.

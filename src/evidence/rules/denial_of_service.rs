@@ -58,7 +58,7 @@ fn find(model: &Model) -> Vec<Hit> {
                         Hit::possible(event, "an array that can grow is copied whole").with(growth)
                     })
                 }
-                What::Destroy if model.access(trace, event) != Access::Privileged => {
+                What::Destroy(_) if model.access(trace, event) != Access::Privileged => {
                     Some(Hit::plausible(event, "the contract can be destroyed without privilege"))
                 }
                 _ => None,

@@ -45,7 +45,8 @@ fn find(model: &Model) -> Vec<Hit> {
                     .or_else(|| payment.and_then(|_| open_move(model, event)))
                     .or_else(|| moving_price(model, trace, event, payment?))
                     .or_else(|| last_comer(model, trace, event, payment?))
-                    .or_else(|| slippage(model, trace, event, event.call()?)),
+                    .or_else(|| slippage(model, trace, event, event.call()?))
+                    .or_else(|| first_heir(event)),
             );
         }
         hits.extend(shared_state(model, trace));
@@ -88,6 +89,7 @@ fn blind_swap(event: &Event, call: &Call) -> Option<Hit> {
 fn secret(trace: &Trace, event: &Event) -> Option<Hit> {
     let winner = match &event.what {
         What::Call(call) => call.payment()?.0,
+        What::Destroy(heir) => heir,
         What::Write(write) if write.value.is_caller() && write.place.is_single() => &write.value,
         _ => return None,
     };
@@ -233,6 +235,12 @@ fn copied_claim(trace: &Trace, event: &Event, call: &Call) -> Option<Hit> {
     .then(|| Hit::plausible(event, "whoever copies the call's data can claim the payment first"))
 }
 
+fn first_heir(event: &Event) -> Option<Hit> {
+    let heir = event.heir()?;
+    (heir.is_caller() || heir.is_input())
+        .then(|| Hit::possible(event, "whoever destroys the contract first takes its balance"))
+}
+
 fn shared_state(model: &Model, trace: &Trace) -> Vec<Hit> {
     let (mut hits, mut seen) = (Vec::new(), HashSet::new());
     for event in &trace.events {
@@ -241,7 +249,7 @@ fn shared_state(model: &Model, trace: &Trace) -> Vec<Hit> {
             .into_iter()
             .flat_map(|call| call.amount.iter().chain([&call.target]).chain(&call.arguments));
         let written = event.write().map(|write| &write.value);
-        for value in terms.chain(event.condition()).chain(written) {
+        for value in terms.chain(event.condition()).chain(written).chain(event.heir()) {
             if value.sources().any(&[Source::Balance, Source::External]) && seen.insert(None) {
                 let reason =
                     "the outcome depends on a balance or a contract that others can change first";

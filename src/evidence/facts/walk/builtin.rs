@@ -85,7 +85,8 @@ impl<'a> Walk<'_, 'a> {
                 Typed::new(Value::new(Head::BlockHash, parts), Type::Word)
             }
             "selfdestruct" | "suicide" => {
-                self.emit(line, What::Destroy);
+                let heir = parts.into_iter().next().unwrap_or_else(|| self.unknown().value);
+                self.emit(line, What::Destroy(heir));
                 self.frame.returned.push(self.path.end());
                 self.unknown()
             }
