@@ -46,6 +46,8 @@ pub enum What {
     Loop {
         condition: Option<Value>,
     },
+    /// A function that is running is called again.
+    Recur,
     /// An array is copied from storage to memory.
     Copy(Value),
     /// With the account that gets the balance.

@@ -70,7 +70,10 @@ fn judge(
         return Hit::refuted(event, "every operation is bounded or checked for overflow");
     }
     if !matters || !is_driven(model, checks, event, sum) {
-        return Hit::possible(event, "an operation is unchecked, but no unbounded input drives it");
+        return Hit::possible(
+            event,
+            "an operation is unchecked, but no transaction's unbounded input drives it",
+        );
     }
     let reason = match sum.operator {
         Subtract => "an amount is subtracted with no check that it is small enough",

@@ -47,6 +47,9 @@ fn find(model: &Model) -> Vec<Hit> {
         for (index, event) in trace.events.iter().enumerate() {
             hits.extend(match &event.what {
                 What::Loop { condition } => unbounded(model, trace, index, condition.as_ref()),
+                What::Recur => {
+                    Some(Hit::possible(event, "a function calls itself, with no fixed bound"))
+                }
                 What::Call(call) => refusal(model, trace, event, call),
                 What::Write(write) => clearing(model, event, write)
                     .or_else(|| halting(model, trace, event, write, &required)),

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::evidence::{
     facts::{
-        Gap,
+        Gap, What,
         program::Callee,
         value::{Head, Value},
     },
@@ -57,7 +57,7 @@ impl<'a> Walk<'_, 'a> {
         let function = callee.function;
         if self.running.iter().any(|running| std::ptr::eq(*running, function)) {
             // Its events are already in the trace, though not in this order.
-            self.recurs = true;
+            self.emit(line.unwrap_or(function.span.first), What::Recur);
             return Typed::new(Value::mix(values(&arguments)), Type::Unknown);
         }
         if function.body.is_none() {

@@ -52,7 +52,6 @@ pub struct Walk<'p, 'a> {
     steps: usize,
     nesting: usize,
     exhausted: bool,
-    recurs: bool,
     /// Numbers the values that equal no other.
     fresh: usize,
 }
@@ -73,7 +72,6 @@ impl<'p, 'a> Walk<'p, 'a> {
             steps: 0,
             nesting: 0,
             exhausted: false,
-            recurs: false,
             fresh: 0,
         }
     }
@@ -86,8 +84,8 @@ impl<'p, 'a> Walk<'p, 'a> {
             arguments.iter().map(|input| (input.value.clone(), input.ty.clone())).collect();
         let result = self.inline(callee, arguments, None);
         self.frame = Frame::new(scope);
-        if self.recurs && self.events.iter().filter_map(Event::call).any(|call| call.yields_control)
-        {
+        let recurs = self.events.iter().any(|event| matches!(event.what, What::Recur));
+        if recurs && self.events.iter().filter_map(Event::call).any(|call| call.yields_control) {
             self.gap(function.span.first, Gap::Recursion);
         }
         if !function.results.is_empty() {
