@@ -3,7 +3,10 @@
 use serde_json::Value;
 use solscope::{
     domain::Prompt,
-    engine::worker::{Cache, Feed, Model, Seq, Token},
+    engine::{
+        GPU_BACKEND,
+        worker::{Cache, Feed, Model, Seq, Token},
+    },
 };
 
 use super::{filler, load};
@@ -12,8 +15,9 @@ use crate::support::{
     models::{ARCHITECTURES, tiny},
 };
 
-/// Rounding stays below this, and a lost or mixed-up cache moves logits by 0.2 or more.
-const TOLERANCE: f32 = 1e-2;
+/// Rounding stays below this, and a lost or mixed-up cache moves logits by more than 0.1.
+/// A GPU uses flash attention, which rounds more.
+const TOLERANCE: f32 = if GPU_BACKEND.is_some() { 3e-2 } else { 1e-2 };
 const PREFIX: usize = 700;
 const STEPS: usize = 24;
 
@@ -76,7 +80,7 @@ fn five_forks_in_one_batch_beside_another_prompt_match_fresh_runs() {
         let mut changed = prefix.clone();
         changed[350..400].copy_from_slice(&other[..50]);
         let moved = distance(&fresh(&model, &changed, &tails[0][..1])[0], &expected[0][0]);
-        assert!(moved > 10.0 * TOLERANCE, "{architecture} ignores what lies far back: {moved}");
+        assert!(moved > 0.1, "{architecture} ignores what lies far back: {moved}");
     }
 }
 
