@@ -5,9 +5,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use solscope::engine::{Engine, Trial};
 
-use super::{local, server::Server, workload::Workload};
+use super::{
+    local,
+    server::Server,
+    workload::{Done, Workload},
+};
 use crate::Bench;
 
+const ROUNDS: usize = 3;
 const FULL: Trial = Trial { full_length: true, one_at_a_time: false, no_drafts: false };
 /// The fastest that we found on two cores. `LLAMA_SERVER_FLAGS` tries others.
 const BEST_FLAGS: &str = "-np 5 -c 15360 -fa on";
@@ -45,15 +50,25 @@ fn race(bench: &Bench, workload: &Workload) -> Result<()> {
     compare(bench, workload, &contenders)
 }
 
-/// Loading is not timed. The ratio is of the time for each token written.
+/// Loading is not timed. The contenders take turns, and each one's fastest round counts.
+/// The ratio is of the time for each token written.
 fn compare(bench: &Bench, workload: &Workload, contenders: &[Contender]) -> Result<()> {
+    let mut rounds = Vec::from_iter(contenders.iter().map(|_| Vec::new()));
+    for _ in 0..ROUNDS {
+        for ((_, start), rounds) in contenders.iter().zip(&mut rounds) {
+            rounds.push(workload.run(bench, &start()?)?);
+        }
+    }
     let mut first = None;
-    for (name, start) in contenders {
-        let done = workload.run(bench, &start()?)?;
-        let (seconds, read, written) = (done.time.as_secs_f64(), done.prompt_tokens, done.tokens);
+    for ((name, _), mut rounds) in contenders.iter().zip(rounds) {
+        rounds.sort_by_key(|done| done.time / done.tokens);
+        let Done { time, prompt_tokens: read, tokens: written } = rounds[0];
+        let (seconds, slowest) = (time.as_secs_f64(), rounds[ROUNDS - 1].time.as_secs_f64());
         let pace = seconds / f64::from(written);
         let ratio = pace / *first.get_or_insert(pace);
-        println!("{name:<52}{seconds:6.1} s {ratio:5.2}x  {read} tokens in, {written} out");
+        println!(
+            "{name:<40}{seconds:6.1} s (slowest {slowest:.1}) {ratio:5.2}x  {read} tokens in, {written} out"
+        );
     }
     Ok(())
 }
