@@ -16,6 +16,8 @@ fn open(lab: &Lab, columns: u16, rows: u16) -> Terminal {
     command.env("HF_HUB_CACHE", lab.home.path("hub"));
     let mut terminal = Terminal::spawn(command, columns, rows);
     terminal.wait_for("Compare").press("2");
+    // Triage shows some of the same words.
+    terminal.wait_until("Compare", |text| text.contains("● flagged") || text.contains("PUBLISHED"));
     terminal
 }
 
