@@ -61,12 +61,20 @@ pub enum Role {
 /// There is no top-k, min-p or penalty: the papers use none.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sampling {
+    #[serde(deserialize_with = "finite")]
     pub temperature: f32,
+    #[serde(deserialize_with = "finite")]
     pub top_p: f32,
     pub seed: u64,
     pub max_tokens: u32,
     #[serde(default)]
     pub thinking: bool,
+}
+
+/// A number too large for an `f32` would become infinity.
+fn finite<'de, D: serde::Deserializer<'de>>(from: D) -> Result<f32, D::Error> {
+    let number = Some(f32::deserialize(from)?).filter(|number| number.is_finite());
+    number.ok_or_else(|| serde::de::Error::custom("a temperature or top-p is too large"))
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

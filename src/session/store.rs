@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
+use serde::{Serialize, de::DeserializeOwned};
 use uuid::Uuid;
 
 use super::file;
@@ -83,14 +84,14 @@ impl Store {
                 keep(db, &contract.content, &contract.text)?;
             }
             for system in batch.systems {
-                let body = serde_json::to_string(system)?;
+                let body = readable(system)?;
                 tick.record(&system.id(), &body, || Act::System(system.clone()))?;
             }
             let mut new = 0;
             for attempt in batch.attempts {
                 let key = &attempt.key;
                 let slot = digest([&*key.system, &key.contract, &key.run.to_string()]);
-                let body = serde_json::to_string(attempt)?;
+                let body = readable(attempt)?;
                 new += usize::from(tick.record(&slot, &body, || Act::Attempt(attempt.summary()))?);
             }
             for act in batch.acts {
@@ -193,7 +194,7 @@ impl Tick<'_> {
     fn add(&self, act: &Act, record: Option<(&str, &str)>) -> Result<()> {
         let sql = "INSERT INTO entry (id, clock, rater, at, act, slot, body)
                    VALUES (?, ?, ?, unixepoch(), ?, ?, ?)";
-        let (id, act) = (Uuid::new_v4().simple().to_string(), serde_json::to_string(act)?);
+        let (id, act) = (Uuid::new_v4().simple().to_string(), readable(act)?);
         let (slot, body) = record.unzip();
         let values = params![id, self.clock, self.rater.as_str(), act, slot, body];
         self.db.prepare_cached(sql)?.execute(values)?;
@@ -245,4 +246,12 @@ fn copy(from: &Connection, to: &Connection, table: &str, columns: &str) -> Resul
         new += insert.raw_execute()?;
     }
     Ok(new)
+}
+
+/// JSON that will read back. serde_json writes a number that is not finite as `null`, and nothing
+/// can be taken out of a session.
+fn readable<T: Serialize + DeserializeOwned>(value: &T) -> Result<String> {
+    let json = serde_json::to_string(value)?;
+    serde_json::from_str::<T>(&json).context("it holds a number that cannot be stored")?;
+    Ok(json)
 }

@@ -73,3 +73,20 @@ fn two_workbenches_on_one_session_see_each_other() {
     home.write("project/New.sol", "contract New {}");
     wait_for(Change::Files);
 }
+
+#[test]
+fn what_could_not_be_read_back_is_never_written() {
+    use solscope::domain::{Sampling, Step};
+
+    let (_home, mut workbench) = project();
+    let mut attempt = claim(&mut workbench, "model", 1, &[("reentrancy", 5)]);
+    let sampling =
+        Sampling { temperature: f32::NAN, top_p: 1.0, seed: 0, max_tokens: 1, thinking: false };
+    attempt.steps.push(Step { sampling: Some(sampling), ..Step::default() });
+    let (before, revision) = (rows(&workbench).len(), workbench.ledger.revision());
+
+    let error = workbench.store.record(&[], &[], &[attempt]).unwrap_err();
+    assert!(format!("{error:#}").contains("cannot be stored"), "{error:#}");
+    workbench.refresh().unwrap();
+    assert_eq!((rows(&workbench).len(), workbench.ledger.revision()), (before, revision));
+}

@@ -79,6 +79,7 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
         (line(2, json!({"verdicts": {"reentrancy": 1, "SWC-107": 0}})), "both 0 and 1"),
         (line(2, json!({"verdicts": {"LE": 1}})), "--taxonomy"),
         (line(2, json!({"taxonomy": "mine"})), "mine"),
+        (line(2, json!({"steps": [{"sampling": {"temperature": 1e300}}]})), "too large"),
         (format!("{}\n", "[".repeat(100_000)), "nests deeper than the limit"),
     ] {
         home.write("bad.jsonl", format!("{good}\n{bad}{good}"));
