@@ -145,10 +145,12 @@ impl Spec {
 
     fn adapted(name: &str, settings: &Settings) -> Result<Self> {
         let Some((base, adapter)) = cuts(name).find(|(_, adapter)| adapter.exists()) else {
-            bail!(WrongCall(match cuts(name).next_back() {
-                Some((_, adapter)) => bail!("there is no adapter at {}", adapter.display()),
-                None if name.contains('@') => "a served model is NAME@http://HOST/v1".into(),
-                None => format!("there is no model `{name}`; `solscope models list` names them"),
+            if let Some((_, adapter)) = cuts(name).next_back() {
+                bail!("there is no adapter at {}", adapter.display());
+            }
+            bail!(WrongCall(match name.contains('@') {
+                true => "a served model is NAME@http://HOST/v1".into(),
+                false => format!("there is no model `{name}`; `solscope models list` names them"),
             }));
         };
         let spec = Self::parse(base, settings)?;

@@ -84,7 +84,8 @@ impl Store {
                 keep(db, &contract.content, &contract.text)?;
             }
             for system in batch.systems {
-                let body = readable(system)?;
+                // Its entry holds the same, and is checked.
+                let body = serde_json::to_string(system)?;
                 tick.record(&system.id(), &body, || Act::System(system.clone()))?;
             }
             let mut new = 0;

@@ -263,10 +263,11 @@ impl Tally {
 
     /// Returns the time left.
     fn add(&mut self, attempt: &Attempt, weight: usize, cancelled: bool) -> Option<Duration> {
-        match attempt.ending {
-            Ending::Cancelled if cancelled => return None,
-            Ending::Cancelled => drop(self.parked.insert(attempt.key.clone())),
-            _ => {}
+        if attempt.ending == Ending::Cancelled {
+            if cancelled {
+                return None;
+            }
+            self.parked.insert(attempt.key.clone());
         }
         self.weight_done += weight;
         self.weight_left -= weight;
